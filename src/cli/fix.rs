@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use anyhow::{bail, ensure};
 
 use super::output::print;
-use crate::report::{counted, harmless};
+use crate::report::{counted, harmless, without_passwords};
 use crate::workspace::fix::{self, FixOptions, Fixed};
 use crate::workspace::{ManifestFile, Session};
 
@@ -87,7 +87,7 @@ fn tell(fixed: &Fixed, verb: &str, unsaved: &[&Path]) {
             None => format!("{verb} {fix}"),
         };
         count += usize::from(attempt.refusal.is_none());
-        lines.extend([&harmless(&line), "\n"]);
+        lines.extend([&harmless(&without_passwords(&line)), "\n"]);
     }
     // A closed pipe is no reason to fail: the files are already saved.
     writeln!(std::io::stderr(), "{lines}{verb} {}", counted(count, "place")).ok();

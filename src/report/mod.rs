@@ -144,7 +144,8 @@ impl std::fmt::Display for Identity {
 
 impl Entry {
     pub fn new(mut finding: Finding, object: Object<'_>) -> Self {
-        for text in std::iter::once(&mut finding.message).chain(&mut finding.help) {
+        let of_fix = finding.fix.as_mut().map(|fix| &mut fix.description);
+        for text in std::iter::once(&mut finding.message).chain(&mut finding.help).chain(of_fix) {
             *text = without_passwords(text).into_owned();
         }
         Self {

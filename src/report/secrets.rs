@@ -77,14 +77,14 @@ fn in_urls(text: &str) -> Vec<Range<usize>> {
     for found in USER_INFO.iter().flat_map(|pattern| pattern.captures_iter(text)) {
         let mut groups = found.iter().skip(1).flatten();
         let (Some(user_info), Some(host)) = (groups.next(), groups.next()) else { continue };
-        // `registry:5000/web@sha256:…` is an image.
-        if matches!(host.as_str(), "sha256" | "sha384" | "sha512") {
-            continue;
-        }
-        let user = user_info.as_str().split(':').next().unwrap_or_default();
-        let user_end = user_info.start() + user.len();
-        hidden.extend((user.len() >= SHORTEST_TOKEN && !user.contains('@')).then_some(user_info.start()..user_end));
-        hidden.push(user_end + 1..user_info.end());
+        // The last `@` of `registry:5000/web@sha256:…` starts a digest.
+        let is_digest = matches!(host.as_str(), "sha256" | "sha384" | "sha512");
+        let (start, whole) = (user_info.start(), user_info.as_str());
+        let Some(end) = (if is_digest { whole.rfind('@') } else { Some(whole.len()) }) else { continue };
+        let user = whole.get(..end).and_then(|user_info| user_info.split(':').next()).unwrap_or_default();
+        let user_end = start + user.len();
+        hidden.extend((user.len() >= SHORTEST_TOKEN && !user.contains('@')).then_some(start..user_end));
+        hidden.push(user_end + 1..start + end);
     }
     let in_queries = IN_QUERY.iter().flat_map(|pattern| pattern.captures_iter(text));
     hidden.extend(in_queries.filter_map(|found| Some(found.get(1)?.range())));
@@ -170,6 +170,7 @@ mod tests {
         );
         assert_hides("https://«ghp_0123456789abcdefghij»:«x-oauth-basic»@host https://«0123456789abcdefghijk»:@host");
         assert_hides("https://me@corp.com:«p'w»@host/x https//me:«1234/pw»@host/x 'me:«pw»@host/x'");
+        assert_hides("oci://me:«pw»@host:5000/a@sha256:1 oci://me@host:5000/a@sha256:1 oci://me:«a@b»@host/a@sha512:1");
         assert_hides("git@host:a/b nginx:1.27@sha256:1 email:me@corp.com, https://host/a@b");
         assert_hides(
             "ssh://git@host/a https://acme@dev.azure.com/a oci://host:5000/a@sha256:1 https://me:${TOKEN}@host",

@@ -57,9 +57,14 @@ fn no_format_shows_a_password() {
     let secret = |rest| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: a}}\nstringData:\n{rest}\n");
     let application = "{apiVersion: argoproj.io/v1alpha1, kind: Application, metadata: {name: a},
         spec: {project: a, destination: {name: a}, source: {repoURL: 'htps://me:737373@example.com/a', path: a}}}";
-    for text in
-        [secret("  a: old\n  a: x737373"), secret("  pin: 737373"), secret("  a: b: 737373"), application.to_owned()]
-    {
+    let secrets = ["  a: old\n  a: x737373", "  pin: 737373", "  a: b: 737373"].map(secret);
+    // The fix of these quotes the URL.
+    let chart = application.replace("path: a", "chart: web, targetRevision: 1.0.0").replace("htps", "oci");
+    let with_digest = chart.replace(".com/a", ".com/a@sha256:abcd");
+    let folder = tempfile::tempdir().unwrap();
+    let fixed = argogate(["check", "--fix", "--unsafe-fixes"]).arg(write(folder.path().join("a.yaml"), &chart)).run();
+    assert!(fixed.stderr.contains("me:***") && !fixed.stderr.contains("737373"), "{fixed}");
+    for text in secrets.into_iter().chain([application.to_owned(), chart, with_digest]) {
         for format in ["text", "json", "sarif", "github", "gitlab", "html", "junit"] {
             let output = argogate(["check", "-", "--fail-on=warning", "--format", format]).stdin(&text).run();
             assert!(output.code == 1 && !output.says("737373"), "{output}");
