@@ -50,6 +50,16 @@ pub(super) fn parse_within(
     last_line: LastLine,
     file: Option<&FileAliases>,
 ) -> Result<Document, ParseError> {
+    let error_in = |mended: &str| parse_as_it_is(mended, offset, last_line, None).err();
+    parse_as_it_is(text, offset, last_line, file).map_err(|error| no_break::as_cause(error, text, offset, error_in))
+}
+
+fn parse_as_it_is(
+    text: &str,
+    offset: usize,
+    last_line: LastLine,
+    file: Option<&FileAliases>,
+) -> Result<Document, ParseError> {
     ParseError::check_length(text)?;
     // Before any pass over the text, so that one that is too long for the budget costs nothing.
     pay_for_reading(text);
@@ -65,7 +75,7 @@ pub(super) fn parse_within(
         let Err(error) = &result else { return result };
         let at = normalized.own_offset(error.offset.saturating_sub(offset));
         if rereads == MAX_REREADS || !dialect::respell(&mut normalized.text, at, &error.message) {
-            return result.map_err(|error| no_break::as_cause(error, text, offset));
+            return result;
         }
         rereads += 1;
         pay_for_reading(text);
@@ -303,7 +313,7 @@ impl<'t> Reader<'t> {
             Some(Data::Bool(value)) => value.to_string(),
             Some(Data::Int(value)) => value.to_string(),
             Some(Data::Float(value)) => (value as f32).to_string(),
-            Some(Data::Map(_)) => return Err(ParseError::syntax(at, "a key cannot be a map; `{{ … }}` needs quotes")),
+            Some(Data::Map(..)) => return Err(ParseError::syntax(at, "a key cannot be a map; `{{ … }}` needs quotes")),
             _ => return Err(ParseError::syntax(at, "a key cannot be null or a list")),
         };
         Ok(self.builder.store(&text))
