@@ -39,14 +39,15 @@ impl Amount {
 }
 
 struct Meter {
-    /// All that the thread has done, on any budget.
-    work: Cell<u64>,
+    /// The total of work at which the thread next looks at its limit and its supervision.
     checkpoint: Cell<u64>,
+    /// Counting down to it makes [`spend`] one subtraction.
+    until_checkpoint: Cell<u64>,
     /// Bytes that stay until the validation ends.
     retained: Cell<u64>,
     /// Bytes that are free again when the step ends.
     allocated: Cell<u64>,
-    /// The most that `work`, and both kinds of bytes together, may reach.
+    /// The most that the work, and both kinds of bytes together, may reach.
     limit: Cell<Amount>,
     /// What is left for the further budgets of one review.
     shared: Cell<Amount>,
@@ -55,8 +56,8 @@ struct Meter {
 thread_local! {
     static METER: Meter = const {
         Meter {
-            work: Cell::new(0),
             checkpoint: Cell::new(0),
+            until_checkpoint: Cell::new(0),
             retained: Cell::new(0),
             allocated: Cell::new(0),
             limit: Cell::new(Amount::UNLIMITED),
@@ -70,12 +71,9 @@ thread_local! {
 /// Pays for work, before it is done.
 #[inline]
 pub fn spend(units: usize) {
-    METER.with(|meter| {
-        let work = meter.work.get().saturating_add(units as u64);
-        if work > meter.checkpoint.get() {
-            meter.pass_checkpoint(work);
-        }
-        meter.work.set(work);
+    METER.with(|meter| match meter.until_checkpoint.get().checked_sub(units as u64) {
+        Some(left) => meter.until_checkpoint.set(left),
+        None => meter.pass_checkpoint(units as u64),
     });
 }
 
@@ -101,7 +99,7 @@ pub fn retain(bytes: usize) {
 
 /// The work so far, and the bytes that are retained.
 pub(super) fn used() -> Amount {
-    METER.with(|meter| Amount { work: meter.work.get(), bytes: meter.retained.get() })
+    METER.with(|meter| Amount { work: meter.work(), bytes: meter.retained.get() })
 }
 
 /// Pays a difference of two [`used`] again.
@@ -111,13 +109,24 @@ pub(super) fn repeat(amount: Amount) {
 }
 
 impl Meter {
+    /// All that the thread has done, on any budget.
+    fn work(&self) -> u64 {
+        self.checkpoint.get() - self.until_checkpoint.get()
+    }
+
+    fn set_work(&self, work: u64, checkpoint: u64) {
+        self.checkpoint.set(checkpoint.max(work));
+        self.until_checkpoint.set(checkpoint.saturating_sub(work));
+    }
+
     #[cold]
-    fn pass_checkpoint(&self, work: u64) {
+    fn pass_checkpoint(&self, units: u64) {
+        let work = self.work().saturating_add(units);
         SUPERVISION.with_borrow(|supervision| supervision.check(work));
         if work > self.limit.get().work {
             resume_unwind(Box::new(Exhausted::Work));
         }
-        self.checkpoint.set(work.saturating_add(CHECKPOINT_INTERVAL).min(self.limit.get().work));
+        self.set_work(work, work.saturating_add(CHECKPOINT_INTERVAL).min(self.limit.get().work));
     }
 
     #[inline]
@@ -134,7 +143,7 @@ impl Meter {
 
     fn set_limit(&self, limit: Amount) {
         self.limit.set(limit);
-        self.checkpoint.set(self.checkpoint.get().min(limit.work));
+        self.set_work(self.work(), self.checkpoint.get().min(limit.work));
     }
 }
 
@@ -175,7 +184,7 @@ impl Scope {
 
     fn new(refund_to: Option<Amount>, amount: impl FnOnce(Amount) -> Amount) -> Self {
         METER.with(|meter| {
-            let (outer_limit, work, bytes) = (meter.limit.get(), meter.work.get(), meter.bytes());
+            let (outer_limit, work, bytes) = (meter.limit.get(), meter.work(), meter.bytes());
             let amount = amount(outer_limit.less(Amount { work, bytes }));
             meter.set_limit(Amount {
                 work: work.saturating_add(amount.work),
@@ -190,7 +199,7 @@ impl Scope {
             let exhausted = payload.downcast::<Exhausted>().unwrap_or_else(|other| resume_unwind(other));
             // What is left must not depend on the size of the charge that failed, since a cache can change that size.
             METER.with(|meter| {
-                meter.work.set(meter.limit.get().work);
+                meter.set_work(meter.limit.get().work, 0);
                 meter.retained.set(meter.limit.get().bytes.saturating_sub(self.allocated));
             });
             *exhausted

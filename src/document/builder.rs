@@ -1,7 +1,8 @@
 //! Assembles a document from values in the order in which they are read.
 
+use super::key_hash::{KeyHash, KeySet};
 use super::written::Record;
-use super::{Data, Document, Extent, LARGE_MAP, NO_PARENT, Slot, length_bit};
+use super::{Data, Document, Extent, LARGE_MAP, NO_PARENT, Slot};
 use crate::budget;
 
 /// The price of comparing two keys in a sort.
@@ -25,14 +26,14 @@ pub(super) struct Open {
 
 impl<'s> Builder<'s> {
     pub(super) fn new(source: &'s str) -> Self {
-        // About one value for each 24 bytes. Past the cap, a text is mostly deferred.
-        let expected = (source.len() / 24).min(512);
+        // About one value for each 18 bytes. Past the cap, a text is mostly deferred.
+        let expected = (source.len() / 18).min(512);
         let document = Document {
             slots: Vec::with_capacity(expected),
             children: Vec::with_capacity(expected),
             ..Document::default()
         };
-        Self { source, document, pending: Vec::with_capacity(32), parent: NO_PARENT }
+        Self { source, document, pending: Vec::with_capacity(64), parent: NO_PARENT }
     }
 
     pub(super) fn store(&mut self, text: &str) -> Extent {
@@ -44,7 +45,7 @@ impl<'s> Builder<'s> {
     #[inline]
     pub(super) fn push(&mut self, key: Extent, data: Data) -> u32 {
         let index = self.document.slots.len() as u32;
-        self.document.slots.push(Slot { key, data, parent: self.parent, key_lengths: u32::MAX });
+        self.document.slots.push(Slot { key, data, parent: self.parent, key_hash: KeyHash::UNSET });
         self.pending.push(index);
         index
     }
@@ -71,6 +72,7 @@ impl<'s> Builder<'s> {
         self.pending.pop()
     }
 
+    #[inline]
     pub(super) fn open(&mut self, key: Extent) -> Open {
         let index = self.push(key, Data::Null);
         let outer = std::mem::replace(&mut self.parent, index);
@@ -87,19 +89,29 @@ impl<'s> Builder<'s> {
     }
 
     pub(super) fn close_map(&mut self, open: Open) {
-        let (key_lengths, may_repeat_a_key) = self.survey_keys(open.first_pending);
-        let by_key = if may_repeat_a_key { self.keep_last_of_each_key(open.first_pending) } else { Vec::new() };
-        if let Some(slot) = self.document.slots.get_mut(open.index as usize) {
-            slot.key_lengths = key_lengths;
+        let count = self.pending.len() - open.first_pending;
+        let (keys, may_repeat) = if count > LARGE_MAP { (KeySet::ANY, true) } else { self.hash_keys(&open) };
+        if may_repeat {
+            self.close_map_by_sorting(&open);
+        } else {
+            self.close(&open, |run| Data::Map(run, keys));
         }
-        let run = self.close(&open, Data::Map);
-        if run.len as usize > LARGE_MAP {
+    }
+
+    /// For a map that is large, or has a key twice.
+    #[cold]
+    fn close_map_by_sorting(&mut self, open: &Open) {
+        let by_key = self.keep_last_of_each_key(open.first_pending);
+        let is_large = by_key.len() > LARGE_MAP;
+        let keys = if is_large { KeySet::ANY } else { self.hash_keys(open).0 };
+        self.close(open, |run| Data::Map(run, keys));
+        if is_large {
             self.document.children.extend(by_key);
         }
     }
 
     #[inline]
-    fn close(&mut self, open: &Open, container: fn(Extent) -> Data) -> Extent {
+    fn close(&mut self, open: &Open, container: impl FnOnce(Extent) -> Data) {
         let start = self.document.children.len();
         self.document.children.extend_from_slice(self.pending.get(open.first_pending..).unwrap_or_default());
         self.pending.truncate(open.first_pending);
@@ -108,29 +120,31 @@ impl<'s> Builder<'s> {
             slot.data = container(run);
         }
         self.parent = open.outer;
-        run
     }
 
     fn key(&self, index: u32) -> &[u8] {
         self.document.slots.get(index as usize).map_or(&[], |slot| slot.key.bytes(self.source, &self.document.decoded))
     }
 
-    /// The bits of the keys' lengths, and whether two keys may be the same.
-    fn survey_keys(&self, first_pending: usize) -> (u32, bool) {
-        let entries = self.pending.get(first_pending..).unwrap_or_default();
-        if entries.len() > LARGE_MAP {
-            return (u32::MAX, true);
-        }
-        let length = |entry: u32| self.document.slots.get(entry as usize).map_or(0, |slot| slot.key.len);
-        let (mut lengths, mut repeats) = (0, false);
+    /// Gives each entry of a small map the hash of its key. Returns their set, and whether a key is there twice.
+    #[inline]
+    fn hash_keys(&mut self, open: &Open) -> (KeySet, bool) {
+        let entries = self.pending.get(open.first_pending..).unwrap_or_default();
+        let (slots, decoded) = (self.document.slots.as_mut_slice(), self.document.decoded.as_str());
+        let (mut keys, mut repeats) = (KeySet::default(), false);
         for (position, &entry) in entries.iter().enumerate() {
-            // Keys of different lengths differ, so most maps need no comparison at all.
-            let bit = length_bit(length(entry) as usize);
-            let is_same = |&earlier: &u32| length(earlier) == length(entry) && self.key(earlier) == self.key(entry);
-            repeats |= lengths & bit != 0 && entries.iter().take(position).any(is_same);
-            lengths |= bit;
+            let Some(slot) = slots.get_mut(entry as usize) else { continue };
+            let key = slot.key.bytes(self.source, decoded);
+            let hash = KeyHash::of(key);
+            slot.key_hash = hash;
+            if keys.may_hold(hash) {
+                std::hint::cold_path();
+                let mut earlier = entries.iter().take(position).filter_map(|&other| slots.get(other as usize));
+                repeats |= earlier.any(|other| other.key_hash == hash && other.key.bytes(self.source, decoded) == key);
+            }
+            keys = keys.with(hash);
         }
-        (lengths, repeats)
+        (keys, repeats)
     }
 
     /// Returns the entries that stay, in the order of their keys.

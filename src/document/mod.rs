@@ -8,6 +8,7 @@ mod convert;
 mod deserialize;
 mod edit;
 mod json;
+mod key_hash;
 mod node;
 mod place;
 mod stream;
@@ -30,6 +31,7 @@ pub use suggest::nearest;
 pub use written::{Position, Style, Written};
 pub use yaml::{BREAKS, NO_BREAK_SPACES, is_plain_string};
 
+use self::key_hash::{KeyHash, KeySet};
 use crate::budget::{self, Charge};
 
 /// How deep maps and lists may nest. Real CRDs, the deepest objects in use, stay under 60.
@@ -108,13 +110,13 @@ struct Slot {
     key: Extent,
     data: Data,
     parent: u32,
-    /// For a map, the [`length_bit`] of each key. Most look-ups are for a key that is absent, and end here.
-    key_lengths: u32,
+    /// Only set in a map that is not large.
+    key_hash: KeyHash,
 }
 
-#[inline]
-fn length_bit(length: usize) -> u32 {
-    1 << (length % 32)
+impl Slot {
+    const NULL: Self =
+        Self { key: Extent { start: 0, len: 0 }, data: Data::Null, parent: NO_PARENT, key_hash: KeyHash::UNSET };
 }
 
 #[derive(Clone, Copy)]
@@ -125,7 +127,7 @@ enum Data {
     Float(f64),
     String(Extent),
     List(Extent),
-    Map(Extent),
+    Map(Extent, KeySet),
     /// The JSON text of a map or list that nobody has looked into yet.
     Deferred(Extent),
 }
@@ -145,6 +147,7 @@ impl Extent {
         Self { start: range.start as u32, len: range.len() as u32 }
     }
 
+    #[inline]
     fn range(self) -> Range<usize> {
         let start = (self.start & !Self::DECODED) as usize;
         start..start + self.len as usize
@@ -161,7 +164,7 @@ impl Extent {
 
 impl Document {
     /// Parses one JSON value from a machine: no positions are kept, and `status` and `managedFields`, which are most of
-    /// a large object, are only parsed if something reads them.
+    /// a large object, are only parsed if something reads them. So are the parts of a review that few policies read.
     pub fn from_json(text: String) -> Result<Self, ParseError> {
         let JsonCount { values, keys } = JsonCount::of(text.as_bytes());
         budget::spend(JSON_VALUE_UNITS * (values + keys));
@@ -221,6 +224,7 @@ impl Document {
         self.repeated_keys.iter().map(|&index| Node::new(self, index))
     }
 
+    #[inline]
     fn text(&self, extent: Extent) -> &str {
         extent.buffer(&self.source, &self.decoded).get(extent.range()).unwrap_or_default()
     }

@@ -1,11 +1,10 @@
 //! The handle through which a document is read.
 
-use super::{
-    Data, Document, Extent, LARGE_MAP, NO_PARENT, ParseError, Place, Slot, Written, json, length_bit, segments,
-};
+use super::key_hash::{KeyHash, is_same_key};
+use super::{Data, Document, Extent, LARGE_MAP, NO_PARENT, ParseError, Place, Slot, Written, json, segments};
 use crate::budget::{self, Budget};
 
-/// The price of a look-up, and of one step through a map or a list.
+/// The price of one step through a map or a list, and of a look-up that the map's set of keys does not settle.
 const STEP_UNITS: usize = 12;
 
 /// Whoever takes a text is taken to pass over it once.
@@ -18,7 +17,8 @@ const VALUE_SIZE: usize = 1;
 #[derive(Clone, Copy)]
 pub struct Node<'d> {
     document: &'d Document,
-    index: u32,
+    /// One of the document's.
+    slot: &'d Slot,
 }
 
 /// Names a node without borrowing its document.
@@ -51,12 +51,14 @@ impl Type {
 }
 
 impl<'d> Node<'d> {
+    /// An empty document has only a null.
+    #[inline]
     pub(super) fn new(document: &'d Document, index: u32) -> Self {
-        Self { document, index }
+        Self { document, slot: document.slots.get(index as usize).unwrap_or(&Slot::NULL) }
     }
 
     pub fn id(self) -> NodeId {
-        NodeId(self.index)
+        NodeId(self.document.slots.element_offset(self.slot).unwrap_or_default() as u32)
     }
 
     pub fn document(self) -> &'d Document {
@@ -64,13 +66,8 @@ impl<'d> Node<'d> {
     }
 
     #[inline]
-    fn slot(self) -> Option<&'d Slot> {
-        self.document.slots.get(self.index as usize)
-    }
-
-    #[inline]
     pub(super) fn data(self) -> Data {
-        self.slot().map_or(Data::Null, |slot| slot.data)
+        self.slot.data
     }
 
     #[inline]
@@ -83,12 +80,13 @@ impl<'d> Node<'d> {
             Data::String(_) => Type::String,
             Data::List(_) => Type::List,
             Data::Deferred(text) if self.document.text(text).starts_with('[') => Type::List,
-            Data::Map(_) | Data::Deferred(_) => Type::Map,
+            Data::Map(..) | Data::Deferred(_) => Type::Map,
         }
     }
 
+    #[inline]
     pub fn is_null(self) -> bool {
-        self.kind() == Type::Null
+        matches!(self.data(), Data::Null)
     }
 
     pub fn is_map(self) -> bool {
@@ -139,7 +137,7 @@ impl<'d> Node<'d> {
     /// Skipping checks brackets, quotes and depth only. Other faults, which no API server sends, leave the node empty.
     #[cold]
     fn load(self, text: &str) -> Self {
-        let parsed = self.document.inner(self.index, || {
+        let parsed = self.document.inner(self.id().0, || {
             // Whoever reads a sync's state seldom reads its long list of resources.
             let mode = if self.document.origin.is_none() { json::Mode::Fields } else { json::Mode::Eager };
             // A file is parsed whole, at no cost to its validation, so this has none either.
@@ -153,7 +151,7 @@ impl<'d> Node<'d> {
     fn children(self, of: Type) -> (&'d Document, &'d [u32]) {
         let node = self.loaded();
         match (node.data(), of) {
-            (Data::Map(run), Type::Map) | (Data::List(run), Type::List) => {
+            (Data::Map(run, _), Type::Map) | (Data::List(run), Type::List) => {
                 (node.document, node.document.children.get(run.range()).unwrap_or_default())
             }
             _ => (node.document, &[]),
@@ -170,40 +168,45 @@ impl<'d> Node<'d> {
     }
 
     /// The value at `key`, if this is a map that has it. A key that holds null is present.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: &str) -> Option<Self> {
-        budget::spend(STEP_UNITS);
-        let slot = self.slot().filter(|slot| slot.key_lengths & length_bit(key.len()) != 0)?;
-        match slot.data {
-            Data::Map(run) if run.len as usize <= LARGE_MAP => self.scan(run, key),
-            _ => self.search(key),
+        let hash = KeyHash::of(key.as_bytes());
+        match self.slot.data {
+            Data::Map(_, keys) if !keys.may_hold(hash) => None,
+            _ => self.find(key, hash),
         }
     }
 
-    fn scan(self, run: Extent, key: &str) -> Option<Self> {
-        let document = self.document;
-        let has_key = |slot: &Slot| {
-            slot.key.len as usize == key.len() && slot.key.bytes(&document.source, &document.decoded) == key.as_bytes()
-        };
-        let mut children = document.children.get(run.range())?.iter();
-        children
-            .find(|&&child| document.slots.get(child as usize).is_some_and(has_key))
-            .map(|&child| Self::new(document, child))
+    /// The first entry with the key's hash nearly always has the key. All else is left to [`Self::search`].
+    #[inline(never)]
+    fn find(self, key: &str, hash: KeyHash) -> Option<Self> {
+        budget::spend(STEP_UNITS);
+        let Document { source, decoded, slots, children, .. } = self.document;
+        if let Data::Map(run, _) = self.slot.data
+            && run.len as usize <= LARGE_MAP
+        {
+            let mut entries = children.get(run.range())?.iter().filter_map(|&child| slots.get(child as usize));
+            let slot = entries.find(|slot| slot.key_hash == hash)?;
+            if is_same_key(slot.key.bytes(source, decoded), key.as_bytes()) {
+                return Some(Self { slot, ..self });
+            }
+        }
+        self.search(key)
     }
 
-    /// A look-up in what is large, deferred or no map.
     #[cold]
     fn search(self, key: &str) -> Option<Self> {
         let node = self.loaded();
-        let Data::Map(run) = node.data() else { return None };
+        let Data::Map(run, _) = node.data() else { return None };
         let (document, entries) = (node.document, run.range());
+        let key_of =
+            |&child: &u32| Some(document.slots.get(child as usize)?.key.bytes(&document.source, &document.decoded));
         if entries.len() <= LARGE_MAP {
-            return node.scan(run, key);
+            let found = document.children.get(entries)?.iter().find(|child| key_of(child) == Some(key.as_bytes()));
+            return found.map(|&child| Self::new(document, child));
         }
         budget::spend(2 * STEP_UNITS * entries.len().ilog2() as usize);
         let sorted = document.children.get(entries.end..entries.end + entries.len())?;
-        let key_of =
-            |&child: &u32| Some(document.slots.get(child as usize)?.key.bytes(&document.source, &document.decoded));
         sorted
             .get(sorted.binary_search_by_key(&Some(key.as_bytes()), key_of).ok()?)
             .map(|&child| Self::new(document, child))
@@ -221,6 +224,7 @@ impl<'d> Node<'d> {
     }
 
     /// Like [`Self::field`], and also None for `""`, which Go cannot tell from an absent string.
+    #[inline]
     pub fn given(self, key: &str) -> Option<Self> {
         self.field(key).filter(|node| node.as_str() != Some(""))
     }
@@ -243,9 +247,15 @@ impl<'d> Node<'d> {
     }
 
     /// The entries of a map, in the order written; none for anything else.
+    #[inline]
     pub fn entries(self) -> Entries<'d> {
+        Entries(self.values())
+    }
+
+    /// [`Self::entries`] without their keys.
+    pub fn values(self) -> Items<'d> {
         let (document, entries) = self.children(Type::Map);
-        Entries(Items { document: Some(document), indexes: entries.iter() })
+        Items { document: Some(document), indexes: entries.iter() }
     }
 
     /// The value at a JSON pointer below this one.
@@ -261,7 +271,7 @@ impl<'d> Node<'d> {
     /// None for a root, which includes the top of embedded YAML and of what was deferred.
     pub fn parent(self) -> Option<Self> {
         budget::spend(STEP_UNITS);
-        self.slot().filter(|slot| slot.parent != NO_PARENT).map(|slot| Self::new(self.document, slot.parent))
+        (self.slot.parent != NO_PARENT).then(|| Self::new(self.document, self.slot.parent))
     }
 
     /// This value and the maps and lists that hold it, innermost first.
@@ -277,16 +287,19 @@ impl<'d> Node<'d> {
     /// The key under which this value stands; `""` for an item or a root.
     #[inline]
     pub fn key(self) -> &'d str {
-        self.slot().filter(|slot| slot.key.len > 0).map_or("", |slot| self.read(slot.key))
+        if self.slot.key.len > 0 { self.read(self.slot.key) } else { "" }
+    }
+
+    #[inline(always)]
+    fn key_starts_with(self, prefix: &str) -> bool {
+        self.slot.key.bytes(&self.document.source, &self.document.decoded).starts_with(prefix.as_bytes())
     }
 
     pub fn place(self) -> Place {
         budget::spend(8 * STEP_UNITS);
         match self.parent() {
             None => self.document.origin.as_deref().cloned().unwrap_or_default(),
-            Some(list) if list.is_list() => {
-                list.place().child(&self.slot().map_or(0, |slot| slot.key.start).to_string())
-            }
+            Some(list) if list.is_list() => list.place().child(&self.slot.key.start.to_string()),
             Some(map) => map.place().child(self.key()),
         }
     }
@@ -295,7 +308,7 @@ impl<'d> Node<'d> {
     /// place inside the string. None if this is not a string.
     pub fn embedded(self) -> Option<Result<Self, &'d ParseError>> {
         let Data::String(text) = self.data() else { return None };
-        let parsed = self.document.inner(self.index, || {
+        let parsed = self.document.inner(self.id().0, || {
             let origin = self.place().inside();
             budget::retain(size_of::<Document>() + origin.size());
             let document = super::yaml::parse(self.document.text(text), 0, super::yaml::LastLine::AsWritten)?;
@@ -314,7 +327,7 @@ impl<'d> Node<'d> {
 
     /// Where and how the value was written, if it came from a file or from embedded YAML.
     pub fn written(self) -> Option<Written<'d>> {
-        self.document.written.get(self.index as usize).map(|record| record.read(self.document))
+        self.document.written.get(self.id().0 as usize).map(|record| record.read(self.document))
     }
 
     /// This value and all below it, parents first. Deferred text is parsed on the way.
@@ -334,7 +347,7 @@ impl<'d> Node<'d> {
         if let Data::Deferred(text) = self.data() {
             return json::depth(self.document.text(text));
         }
-        let below = self.items().chain(self.entries().map(|(_, value)| value)).map(Self::depth).max();
+        let below = self.items().chain(self.values()).map(Self::depth).max();
         below.unwrap_or(0) + usize::from(self.is_map() || self.is_list())
     }
 
@@ -348,13 +361,13 @@ impl<'d> Node<'d> {
     fn size(self) -> usize {
         let below = match self.data() {
             Data::String(text) | Data::Deferred(text) => text.len as usize,
-            Data::List(run) | Data::Map(run) => {
+            Data::List(run) | Data::Map(run, _) => {
                 let children = self.document.children.get(run.range()).unwrap_or_default();
                 children.iter().map(|&child| Self::new(self.document, child).size()).sum()
             }
             _ => 0,
         };
-        VALUE_SIZE + self.slot().map_or(0, |slot| slot.key.len as usize) + below
+        VALUE_SIZE + self.slot.key.len as usize + below
     }
 }
 
@@ -420,6 +433,21 @@ impl ExactSizeIterator for Items<'_> {}
 #[derive(Clone, Default)]
 pub struct Entries<'d>(Items<'d>);
 
+impl<'d> Entries<'d> {
+    /// Those whose key starts with `prefix`, each with the rest of its key.
+    #[inline]
+    pub fn under(self, prefix: &'static str) -> impl Iterator<Item = (&'d str, Node<'d>)> {
+        let values = self.0.filter(move |value| value.key_starts_with(prefix));
+        values.filter_map(move |value| Some((value.key().get(prefix.len()..)?, value)))
+    }
+
+    /// Those whose key does not start with `prefix`.
+    #[inline]
+    pub fn outside(self, prefix: &'static str) -> impl Iterator<Item = (&'d str, Node<'d>)> {
+        self.0.filter(move |value| !value.key_starts_with(prefix)).map(|value| (value.key(), value))
+    }
+}
+
 impl<'d> Iterator for Entries<'d> {
     type Item = (&'d str, Node<'d>);
 
@@ -465,13 +493,15 @@ impl<'d> Lookup<'d> for Option<Node<'d>> {
 
     #[inline]
     fn text(self, key: &str) -> &'d str {
-        self.map_or("", |node| node.text(key))
+        self.get(key).as_str().unwrap_or_default()
     }
 
+    #[inline]
     fn items(self) -> Items<'d> {
         self.map(Node::items).unwrap_or_default()
     }
 
+    #[inline]
     fn entries(self) -> Entries<'d> {
         self.map(Node::entries).unwrap_or_default()
     }

@@ -119,7 +119,7 @@ fn shape_errors_name_the_place_and_the_nearest_key() {
 }
 
 #[test]
-fn only_the_status_and_managed_fields_of_an_object_are_deferred() {
+fn of_an_object_only_the_status_and_managed_fields_are_deferred() {
     let nested = json!({"status": {"a": [1]}, "metadata": {"managedFields": [1]}});
     let object = json!({"spec": {"object": nested}, "status": {"a": [1]}, "metadata": {"managedFields": [1]}});
     let review = json!({"request": {"object": object, "oldObject": object}});
@@ -131,6 +131,32 @@ fn only_the_status_and_managed_fields_of_an_object_are_deferred() {
         };
         assert!(is_deferred("/status/a/0") && is_deferred("/metadata/managedFields/0"));
         assert!(!is_deferred("/spec/object/status/a/0") && !is_deferred("/spec/object/metadata/managedFields/0"));
+    }
+}
+
+#[test]
+fn keys_that_share_a_hash_are_told_apart_in_maps_of_every_size() {
+    let key = |number: usize| format!("a{number:02}-key{}z", "-".repeat(number % 3 * 9));
+    for size in [1, 2, 31, 32, 33, 34] {
+        let entries =
+            Vec::from_iter((0..size).chain([0]).enumerate().map(|(at, number)| format!("{:?}:{at}", key(number))));
+        for (count, first) in [(size, 0), (size + 1, size)] {
+            let document = Document::from_json(format!("{{{}}}", entries[..count].join(","))).unwrap();
+            let found = Vec::from_iter((0..=size).map(|number| document.root().get(&key(number))?.as_i64()));
+            let expected = [first].into_iter().chain(1..size).map(|value| Some(value as i64)).chain([None]);
+            assert_eq!((document.root().len(), found), (size, expected.collect()));
+        }
+    }
+}
+
+#[test]
+fn a_no_break_space_is_blamed_only_where_it_causes_the_error() {
+    let cause = |text: &str| {
+        Document::from_yaml(text).map(drop).map_err(|error| (error.message.contains("no-break"), error.offset))
+    };
+    for harmless in ["# Note:\u{a0}see\n", "a: \"Note:\u{a0}see\"\n"] {
+        assert!(matches!(cause(&format!("{harmless}b:\n  c: 1\n d: 2\n")), Err((false, _))), "{harmless}");
+        assert_eq!(cause(&format!("{harmless}b:\u{a0}1\nc: 2\n")), Err((true, harmless.len() + 2)), "{harmless}");
     }
 }
 

@@ -4,19 +4,25 @@ use wide::u8x16;
 
 use crate::document::ParseError;
 
-/// How many bytes at the start of a string's content need no decoding.
+/// Where the part of a string's content that needs no decoding ends, if that content starts at `at`.
 #[inline]
-pub(super) fn plain_length(bytes: &[u8]) -> usize {
-    let (blocks, tail) = bytes.as_chunks::<16>();
-    for (number, block) in blocks.iter().enumerate() {
+pub(super) fn plain_end(bytes: &[u8], mut at: usize) -> usize {
+    while let Some(block) = bytes.get(at..at + 16).and_then(<[u8]>::first_chunk) {
         let block = u8x16::from_array(*block);
         let is_control = block.min(u8x16::splat(0x1f)).simd_eq(block);
         let stops = (block.simd_eq(u8x16::splat(b'"')) | block.simd_eq(u8x16::splat(b'\\')) | is_control).to_bitmask();
         if stops != 0 {
-            return number * 16 + stops.trailing_zeros() as usize;
+            return at + stops.trailing_zeros() as usize;
         }
+        at += 16;
     }
-    blocks.len() * 16 + tail.iter().take_while(|&&byte| byte != b'"' && byte != b'\\' && byte >= 0x20).count()
+    at + plain_length(bytes.get(at..).unwrap_or_default())
+}
+
+/// For the last few bytes of a text.
+#[cold]
+fn plain_length(bytes: &[u8]) -> usize {
+    bytes.iter().take_while(|&&byte| byte != b'"' && byte != b'\\' && byte >= 0x20).count()
 }
 
 pub(super) struct Container {

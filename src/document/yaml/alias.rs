@@ -72,7 +72,7 @@ impl Reader<'_> {
             _ => vec![value],
         };
         for map in maps.into_iter().rev() {
-            let Some(Data::Map(entries)) = self.builder.slot(map).map(|slot| slot.data) else {
+            let Some(Data::Map(entries, _)) = self.builder.slot(map).map(|slot| slot.data) else {
                 return Err(ParseError::syntax(at, "`<<` takes a map or a list of maps"));
             };
             self.copy_children(entries, at, depth)?;
@@ -103,7 +103,7 @@ impl Reader<'_> {
         if let Some(&mut record) = self.builder.record_mut(original) {
             self.builder.record(Record { is_shared: true, ..record });
         }
-        let (Data::Map(children) | Data::List(children)) = data else { return Ok(self.builder.push(key, data)) };
+        let (Data::Map(children, _) | Data::List(children)) = data else { return Ok(self.builder.push(key, data)) };
         if depth >= MAX_DEPTH {
             return Err(ParseError::too_deep(at));
         }
@@ -111,7 +111,7 @@ impl Reader<'_> {
         let index = open.index;
         self.copy_children(children, at, depth + 1)?;
         match data {
-            Data::Map(_) => self.builder.close_map(open),
+            Data::Map(..) => self.builder.close_map(open),
             _ => self.builder.close_list(open),
         }
         Ok(index)
