@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Value;
+use crate::document::MAX_DEPTH;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -37,14 +38,17 @@ impl Error {
     }
 
     /// A function's way to decline arguments of these types. The next function of its name is then tried.
+    #[cold]
     pub fn wrong_arguments() -> Self {
         Self(Arc::new(Cause::WrongArguments))
     }
 
+    #[cold]
     pub(super) fn no_overload() -> Self {
         Self::new("no such overload")
     }
 
+    #[cold]
     pub(super) fn no_overload_for(name: &str, arguments: &[Value<'_>]) -> Self {
         let types: Vec<_> = arguments.iter().map(Value::type_name).collect();
         Self::new(format!("no such overload: {name}({})", types.join(", ")))
@@ -56,6 +60,11 @@ impl Error {
             Value::String(_) | Value::Duration(_) | Value::Timestamp(_) => Self::no_overload(),
             _ => Self::new(format!("no such overload: {name}")),
         }
+    }
+
+    #[cold]
+    pub(super) fn too_deep() -> Self {
+        Self::new(format!("a value nests deeper than the limit of {MAX_DEPTH} levels"))
     }
 
     #[cold]

@@ -6,6 +6,8 @@ use regex::Regex;
 
 use super::{Function, Program};
 
+/// With a plain tag, which is quicker to match than one that is folded into a field.
+#[repr(u8)]
 pub enum Expr {
     Constant(Constant),
     /// One of the environment's names.

@@ -20,6 +20,8 @@ pub struct Function {
     pub(super) arity: RangeInclusive<usize>,
     pub(super) body: Body,
     pub(super) literal: Literal,
+    /// What the body does with two strings, if that is a test for the price of one pass over the first.
+    pub(super) test: Option<fn(&str, &str) -> bool>,
     pub(super) reads: &'static [&'static str],
 }
 
@@ -36,7 +38,7 @@ pub(super) enum Literal {
 impl Function {
     /// `name(a, b)`. The name may have dots.
     pub const fn global(name: &'static str, arity: RangeInclusive<usize>, body: Body) -> Self {
-        Self { name, is_method: false, arity, body, literal: Literal::Nothing, reads: &[""] }
+        Self { name, is_method: false, arity, body, literal: Literal::Nothing, test: None, reads: &[""] }
     }
 
     /// `receiver.name(a, b)`.
@@ -47,6 +49,10 @@ impl Function {
     /// Promises that only these pointers below the first argument are read.
     pub const fn reading(self, reads: &'static [&'static str]) -> Self {
         Self { reads, ..self }
+    }
+
+    pub(super) const fn with_test(self, test: fn(&str, &str) -> bool) -> Self {
+        Self { test: Some(test), ..self }
     }
 
     pub(super) const fn with_literal(self, literal: Literal) -> Self {

@@ -54,8 +54,16 @@ impl Findings {
         self.list.push_mut(Finding { reader, ..Finding::new(rule, severity, place, message) })
     }
 
+    #[inline]
     pub(super) fn complete_last(&mut self) {
-        let Some(last) = self.list.get(self.complete) else { return };
+        if self.list.len() > self.complete {
+            self.keep_or_drop_last();
+        }
+    }
+
+    #[cold]
+    fn keep_or_drop_last(&mut self) {
+        let Some(last) = self.list.last() else { return };
         if !last.holds_despite_placeholder && self.placeholders.are_in(&last.value) {
             budget::spend(Finding::UNITS + last.message.len());
             self.list.pop();

@@ -21,6 +21,7 @@ mod notifications;
 mod outcome;
 mod overrides;
 mod part;
+mod plan;
 mod plugins;
 mod pod_identity;
 mod project;
@@ -36,6 +37,7 @@ pub use allowed::Allowed;
 pub use application::source_checks;
 pub use findings::Findings;
 pub use generated::add_generated;
+use image_updater::UpdaterInput;
 use input::Placeholders;
 pub use input::{AppInput, CheckInput};
 pub use outcome::{OUT_OF_BUDGET, Outcome};
@@ -47,6 +49,8 @@ pub use tree::{Holder, TreeFindings, TreeInput, run_tree_checks};
 pub use yaml::file_checks;
 
 use crate::finding::Severity;
+use crate::model::identity::Annotation;
+use crate::model::image_updater::Setting;
 use crate::model::{Kind, Source, Version};
 
 const AREAS: &[&[Check]] = &[
@@ -104,8 +108,13 @@ pub enum Visit {
     Application(fn(&AppInput<'_>, &mut Findings)),
     /// Each source of those.
     Source(for<'a> fn(&AppInput<'a>, Source<'a>, &mut Findings)),
-    /// One of the two above, where it can find nothing in an Application that lacks this part.
+    /// One of the two above, unless no Application in the object has this part.
     With(Part, &'static Visit),
+    /// Each annotation for a cloud identity: on objects of these kinds, and in the settings of each source.
+    Annotation(&'static [Kind], fn(&CheckInput<'_>, &Annotation<'_>, &mut Findings)),
+    /// Image Updater's settings, in an ImageUpdater and in each Application's annotations. If a setting is named,
+    /// annotations are skipped where none gives it.
+    Updater(Option<Setting>, fn(&UpdaterInput<'_, '_>, &mut Findings)),
     /// Each Application of the tree, with what it renders. Only `check` has that.
     Tree(fn(&TreeInput<'_>, &mut TreeFindings)),
     /// A guardrail on objects of these kinds. It runs once for each policy that gives it an allow-list.

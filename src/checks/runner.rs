@@ -1,72 +1,32 @@
 //! Runs checks over one object.
 
-use std::sync::LazyLock;
+use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
-    Allowed, AppInput, Check, CheckInput, Findings, OUT_OF_BUDGET, Outcome, Part, Placeholders, Visit, overrides,
+    Allowed, AppInput, Check, CheckInput, Findings, OUT_OF_BUDGET, Outcome, Part, Placeholders, UpdaterInput, Visit,
+    overrides, plan,
 };
 use crate::budget::{self, Exhausted};
 use crate::document::Place;
 use crate::finding::{Finding, Reader, Severity};
+use crate::model::identity::{self, Annotation};
+use crate::model::image_updater::UpdaterConfig;
 use crate::model::{Application, Kind, Object};
 
 /// The price of calling a check, beside what it reads.
 const VISIT_UNITS: usize = 20;
-
-/// A visit, and the position in [`Plan::parts`] of the part that it needs.
-type Step = (&'static Check, Visit, Option<usize>);
-
-/// Every visit that can reach one kind and needs no allow-list.
-#[derive(Default)]
-struct Plan {
-    steps: Vec<Step>,
-    parts: Vec<Part>,
-}
-
-static PLANS: LazyLock<[Plan; Kind::COUNT]> = LazyLock::new(|| std::array::from_fn(Plan::for_kind));
-
-impl Plan {
-    fn for_kind(index: usize) -> Self {
-        let is_among = |kinds: &[Kind]| kinds.iter().any(|&kind| kind as usize == index);
-        let reaches = |&(_, visit): &(_, Visit)| match visit {
-            Visit::Object(kinds, _) => is_among(kinds),
-            Visit::Application(_) | Visit::Source(_) | Visit::With(..) => {
-                is_among(&[Kind::Application, Kind::ApplicationSet])
-            }
-            Visit::Tree(_) => false,
-            _ => true,
-        };
-        let mut plan = Self::default();
-        for (check, visit) in super::all().filter(|check| !check.is_guardrail()).flat_map(visits_of).filter(reaches) {
-            let step = match visit {
-                // A mutation may have removed the part from the copy.
-                Visit::With(part, &inner) if !check.reads_spelling() => (check, inner, Some(plan.position_of(part))),
-                _ => (check, visit, None),
-            };
-            plan.steps.push(step);
-        }
-        plan
-    }
-
-    fn position_of(&mut self, part: Part) -> usize {
-        self.parts.iter().position(|&known| known == part).unwrap_or_else(|| {
-            self.parts.push(part);
-            self.parts.len() - 1
-        })
-    }
-}
-
-fn visits_of(check: &'static Check) -> impl Iterator<Item = (&'static Check, Visit)> {
-    check.visits.iter().map(move |&visit| (check, visit))
-}
 
 /// One object with the Applications in it, prepared once for all checks and policies.
 pub struct CheckRunner<'a> {
     pub input: CheckInput<'a>,
     /// The Application itself, or an ApplicationSet's templates.
     pub apps: Vec<AppInput<'a>>,
+    /// The object's own that concern a cloud identity.
+    annotations: OnceCell<Vec<Annotation<'a>>>,
+    /// If the object is an ImageUpdater.
+    updater: OnceCell<UpdaterConfig<'a>>,
     /// For the checks that read spelling, if the object is a mutated copy.
     as_written: Option<Box<CheckRunner<'a>>>,
 }
@@ -78,20 +38,22 @@ impl<'a> CheckRunner<'a> {
     pub fn new(input: CheckInput<'a>) -> Self {
         let apps = Application::all_in(input.object).into_iter().map(|app| AppInput::new(input, app));
         let as_written = input.object.as_written.map(|node| CheckInput { object: Object::new(node), ..input });
-        Self { input, apps: apps.collect(), as_written: as_written.map(|input| Box::new(Self::new(input))) }
+        let as_written = as_written.map(|input| Box::new(Self::new(input)));
+        Self { input, apps: apps.collect(), annotations: OnceCell::new(), updater: OnceCell::new(), as_written }
     }
 
     /// The findings of every check but the guardrails. One that runs out of budget stops, and the rest go on.
     pub fn run_all(&self) -> Outcome {
-        let Some(plan) = PLANS.get(self.input.object.kind as usize) else { return Outcome::default() };
-        let (mut steps, mut known) = (plan.steps.iter(), vec![None; plan.parts.len()]);
+        let (mut steps, mut present, mut absent) = (plan::steps_for(self.input.object.kind).iter(), 0, 0);
         let (mut findings, mut stopped) = (Findings::new(self.input.placeholders()), Vec::new());
         let mut run_rest = |findings: &mut Findings| {
-            for &(check, visit, needed) in &mut steps {
-                findings.check = Some(check);
-                let part = needed.and_then(|position| known.get_mut(position).zip(plan.parts.get(position)));
-                if part.is_none_or(|(known, &part)| *known.get_or_insert_with(|| self.has(part))) {
-                    self.visit(check, visit, findings);
+            while let Some(step) = steps.find(|step| step.bit & absent == 0) {
+                findings.check = Some(step.check);
+                if step.bit & !present != 0 && !step.part.is_some_and(|part| self.has(part)) {
+                    absent |= step.bit;
+                } else {
+                    present |= step.bit;
+                    self.visit(step.check, &step.visit, findings);
                 }
             }
         };
@@ -108,7 +70,7 @@ impl<'a> CheckRunner<'a> {
     pub fn run(&self, check: &'static Check) -> Vec<Finding> {
         let mut findings = Findings::new(self.input.placeholders());
         findings.check = Some(check);
-        check.visits.iter().for_each(|&visit| self.visit(check, visit, &mut findings));
+        check.visits.iter().for_each(|visit| self.visit(check, visit, &mut findings));
         self.finish(findings, Some(check))
     }
 
@@ -132,13 +94,19 @@ impl<'a> CheckRunner<'a> {
         findings
     }
 
-    fn visit(&self, check: &'static Check, visit: Visit, findings: &mut Findings) {
-        let Self { input, apps, .. } = match &self.as_written {
+    #[inline(always)]
+    fn visit(&self, check: &'static Check, mut visit: &Visit, findings: &mut Findings) {
+        let runner @ Self { input, apps, .. } = match &self.as_written {
             Some(as_written) if check.reads_spelling() => as_written,
             _ => self,
         };
         budget::spend(VISIT_UNITS * apps.len());
-        match visit {
+        if let Visit::With(part, inner) = *visit
+            && runner.has(part)
+        {
+            visit = inner;
+        }
+        match *visit {
             Visit::Object(kinds, run) if kinds.contains(&input.object.kind) => run(input, findings),
             Visit::AnyObject(run) => run(input, findings),
             Visit::Application(run) => apps.iter().for_each(|app| run(app, findings)),
@@ -148,10 +116,36 @@ impl<'a> CheckRunner<'a> {
                     app.sources.iter().for_each(|&source| run(app, source, findings));
                 }
             }
-            Visit::With(_, &inner) => self.visit(check, inner, findings),
-            Visit::Object(..) | Visit::Tree(_) | Visit::GuardObject(..) | Visit::GuardApplication(_) => {}
+            Visit::Updater(_, run) if input.object.kind == Kind::ImageUpdater => {
+                let config = runner.updater.get_or_init(|| UpdaterConfig::of_resource(input.object));
+                run(&UpdaterInput { base: input, config, app: None }, findings);
+            }
+            Visit::Updater(_, run) => {
+                for app in apps {
+                    let Some(config) = &app.image_updater else { continue };
+                    run(&UpdaterInput { base: app, config, app: Some(&app.app) }, findings);
+                }
+            }
+            Visit::Annotation(kinds, run) => {
+                if kinds.contains(&input.object.kind) {
+                    runner.annotations().iter().for_each(|annotation| run(input, annotation, findings));
+                }
+                for app in apps {
+                    app.identities().annotations.iter().for_each(|annotation| run(app, annotation, findings));
+                }
+            }
+            Visit::Object(..)
+            | Visit::With(..)
+            | Visit::Tree(_)
+            | Visit::GuardObject(..)
+            | Visit::GuardApplication(_) => {}
         }
         findings.complete_last();
+    }
+
+    fn annotations(&self) -> &[Annotation<'a>] {
+        let pay = |_: &Annotation<'_>| budget::retain(2 * size_of::<Annotation<'_>>());
+        self.annotations.get_or_init(|| identity::on_object(self.input.object).inspect(pay).collect())
     }
 
     /// Runs a guardrail. `guard` is called for the object or for each Application in it, and passes on the allow-list

@@ -88,7 +88,7 @@ pub enum ArnError<'t> {
 impl<'t> RoleArn<'t> {
     /// Accepts any partition that the pod identity webhook does, known or not.
     pub fn parse(text: &'t str) -> Result<Self, ArnError<'t>> {
-        if text.contains(is_blank) {
+        if !super::all_bytes(text, |byte| byte.is_ascii_graphic()) && text.contains(is_blank) {
             return Err(if is_several(text) { ArnError::Several } else { ArnError::Blank });
         }
         if !text.starts_with("arn:") {
@@ -97,7 +97,7 @@ impl<'t> RoleArn<'t> {
         }
         let arn = Arn::split(text).ok_or(ArnError::MissingColon)?;
         let resource = role_resource(&arn)?;
-        if is_several(text) {
+        if resource.contains(':') && is_several(text) {
             return Err(ArnError::Several);
         }
         let (path, name) =
@@ -188,7 +188,7 @@ fn is_several(text: &str) -> bool {
 }
 
 fn is_name_character(character: char) -> bool {
-    character.is_ascii_alphanumeric() || "_+=,.@-".contains(character)
+    character.is_ascii_alphanumeric() || matches!(character, '_' | '+' | '=' | ',' | '.' | '@' | '-')
 }
 
 #[cfg(test)]

@@ -5,6 +5,10 @@ use crate::budget;
 /// What no ref can have, as it reads after "no branch or tag has".
 pub fn mistake(name: &str) -> Option<String> {
     budget::spend_on_parse(name);
+    // Most names have no mark at all.
+    if name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-') {
+        return None;
+    }
     if name.contains(|character: char| character == ' ' || character.is_ascii_control()) {
         return Some("white space in its name".to_owned());
     }

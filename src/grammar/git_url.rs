@@ -6,9 +6,9 @@ use super::go_url;
 use crate::budget;
 
 /// What stands before and after the first `://`. A search for a string would take longer to set up than this takes.
-pub fn split_scheme(url: &str) -> Option<(&str, &str)> {
-    let at = url.as_bytes().windows(3).position(|three| three == b"://")?;
-    url.get(..at).zip(url.get(at + 3..))
+pub fn scheme_and_address(url: &str) -> Option<(&str, &str)> {
+    let mut colons = memchr::memchr_iter(b':', url.as_bytes());
+    colons.find_map(|at| url.get(..at).zip(url.get(at..)?.strip_prefix("://")))
 }
 
 /// `git.NormalizeGitURL`. What Go cannot parse as a URL becomes empty.

@@ -1,5 +1,7 @@
 //! Kubernetes' rules for names, and for the keys and values of labels.
 
+use super::all_bytes;
+
 pub const LONGEST_LABEL: usize = 63;
 pub const LONGEST_NAME: usize = 253;
 
@@ -15,7 +17,7 @@ pub fn is_subdomain(text: &str) -> bool {
 
 /// Only letters, digits and `-_./`, and one of the first two at its end. No URL or tool reads more into such a path.
 pub fn is_plain_path(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'.' | b'/'))
+    all_bytes(text, |byte| byte.is_ascii_alphanumeric() | matches!(byte, b'-' | b'_' | b'.' | b'/'))
         && text.bytes().next_back().is_some_and(|last| last.is_ascii_alphanumeric())
 }
 

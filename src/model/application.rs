@@ -42,7 +42,8 @@ impl<'d> Destination<'d> {
 impl<'d> Application<'d> {
     /// None for any other kind.
     pub fn of(object: Object<'d>) -> Option<Self> {
-        (object.kind == Kind::Application).then(|| Self::at(object, object.node))
+        let Object { node, metadata, annotations, .. } = object;
+        (object.kind == Kind::Application).then(|| Self { object, node, metadata, annotations, spec: object.spec() })
     }
 
     /// The Application itself, or every template of an ApplicationSet: the main one, its generators' at any depth, and
@@ -104,8 +105,8 @@ impl<'d> Application<'d> {
 
     /// The project, where `""` reads as `default`.
     pub fn project(self) -> &'d str {
-        let mut given = [self.spec, self.inherited()].into_iter().map(|spec| spec.text("project"));
-        given.find(|project| !project.is_empty()).unwrap_or("default")
+        let given = |spec: Option<Node<'d>>| Some(spec.text("project")).filter(|project| !project.is_empty());
+        given(self.spec).or_else(|| given(self.inherited())).unwrap_or("default")
     }
 
     pub fn destination(self) -> Destination<'d> {

@@ -18,7 +18,7 @@ impl<'d> Source<'d> {
 
     /// Whether it is a chart of the user's own that has this one as a dependency, as its inline values show.
     pub fn wraps(self, chart: &str) -> bool {
-        self.chart().is_empty() && !self.installs(chart) && self.written_values().get(chart).is_some_and(Node::is_map)
+        self.chart().is_empty() && self.written_values().get(chart).is_some_and(Node::is_map) && !self.installs(chart)
     }
 
     /// The inline values that reach this chart, whether it is installed or wrapped.

@@ -44,7 +44,12 @@ impl Kind {
     }
 
     pub fn of(api_version: &str, kind: &str) -> Self {
-        let group = api_version.split_once('/').map_or("", |(group, _)| group);
+        let group = match api_version {
+            // Nearly every request has one of these.
+            "argoproj.io/v1alpha1" => "argoproj.io",
+            "v1" => "",
+            _ => api_version.split_once('/').map_or("", |(group, _)| group),
+        };
         match (group, kind) {
             ("argoproj.io", "Application") => Self::Application,
             ("argoproj.io", "ApplicationSet") => Self::ApplicationSet,

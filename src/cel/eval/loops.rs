@@ -27,6 +27,7 @@ fn turn_cost(each: &Loop) -> usize {
 }
 
 impl<'a> Activation<'a> {
+    #[inline(never)]
     pub(super) fn run_loop(&mut self, each: &'a Loop) -> Outcome<'a> {
         let range = self.eval(&each.range)?;
         self.charge(1)?;
@@ -50,6 +51,7 @@ impl<'a> Activation<'a> {
         }
     }
 
+    #[inline(always)]
     fn turn(
         &mut self,
         each: &'a Loop,
@@ -59,7 +61,9 @@ impl<'a> Activation<'a> {
     ) -> ControlFlow<Outcome<'a>> {
         let outer = self.stack.len();
         self.stack.push(first);
-        self.stack.extend(second);
+        if let Some(second) = second {
+            self.stack.push(second);
+        }
         let reserved = self.call.meter.reserved;
         let decided = self.gather(each, outer, gathered);
         self.stack.truncate(outer);
@@ -77,7 +81,7 @@ impl<'a> Activation<'a> {
     }
 
     /// Evaluates the filter and the body for the variable in `slot`. True if that decides the loop.
-    #[inline]
+    #[inline(never)]
     fn gather(&mut self, each: &'a Loop, slot: usize, gathered: &mut Gathered<'a>) -> Result<bool, Error> {
         if let Some(filter) = &each.filter {
             self.call.meter.visit(2)?;
@@ -87,9 +91,10 @@ impl<'a> Activation<'a> {
             }
         }
         self.charge(turn_cost(each))?;
+        if let LoopKind::All | LoopKind::Exists = each.kind {
+            return Ok(self.condition(&each.body)? == (each.kind == LoopKind::Exists));
+        }
         match (each.kind, self.eval(&each.body)?) {
-            (LoopKind::All, Value::Bool(holds)) => return Ok(!holds),
-            (LoopKind::Exists, Value::Bool(holds)) => return Ok(holds),
             (LoopKind::ExistsOne, _) => gathered.count += 1,
             (LoopKind::List, item) => gathered.items.push(item),
             (LoopKind::Map, value) => gathered.entries.push((self.stack.get(slot).cloned().into(), value)),

@@ -10,8 +10,8 @@ use std::any::Any;
 pub(super) use operators::add;
 use select::Selected;
 
-use super::cost::Meter;
-use super::expr::{Element, Expr, Invocation, OptionalOperator, Variable};
+use super::cost::{Meter, scan};
+use super::expr::{Constant, Element, Expr, Invocation, OptionalOperator, Variable};
 use super::{Budget, Call, Error, Map, Outcome, Value};
 
 const LIST_COST: usize = 10;
@@ -66,17 +66,28 @@ impl<'a> Activation<'a> {
         self.call.meter.charge(units)
     }
 
+    /// Most operands are strings and loop variables, which take no call.
+    #[inline(always)]
+    fn operand(&mut self, expr: &'a Expr) -> Outcome<'a> {
+        match expr {
+            Expr::Constant(Constant::String(text)) => Ok((&**text).into()),
+            Expr::Local(from_top) => self.local(*from_top),
+            _ => self.eval(expr),
+        }
+    }
+
+    /// What this calls is not inlined, which keeps its own stack frame small.
     fn eval(&mut self, expr: &'a Expr) -> Outcome<'a> {
         match expr {
             Expr::Constant(constant) => Ok(constant.into()),
             Expr::Input { slot, .. } => self.slot(*slot),
-            Expr::Local(from_top) => self.slot(self.stack.len().wrapping_sub(from_top + 1)),
+            Expr::Local(from_top) => self.local(*from_top),
             Expr::Variable(variable) => self.variable(variable),
             Expr::Select(selection) => self.select(selection),
             Expr::Has(selection) => self.has(selection),
             Expr::Not(operand) => self.unary(operators::not, operand),
             Expr::Negate(operand) => self.unary(operators::negate, operand),
-            Expr::Logic { decisive, terms } => self.logic(*decisive, terms),
+            Expr::Logic { decisive, terms } => self.logic(*decisive, terms).map(Value::Bool),
             Expr::Conditional(operands) => self.conditional(operands),
             Expr::Binary(operator, operands) => self.binary(*operator, operands),
             Expr::List(elements) => self.list(elements),
@@ -88,34 +99,57 @@ impl<'a> Activation<'a> {
     }
 
     #[inline]
+    fn local(&mut self, from_top: usize) -> Outcome<'a> {
+        self.slot(self.stack.len().wrapping_sub(from_top + 1))
+    }
+
+    #[inline]
     fn slot(&mut self, slot: usize) -> Outcome<'a> {
         self.charge(1)?;
         self.stack.get(slot).cloned().ok_or_else(|| Error::new("no such attribute"))
     }
 
+    /// [`Self::eval`] for a boolean. The usual conditions build no value on the way.
     fn condition(&mut self, expr: &'a Expr) -> Result<bool, Error> {
-        self.eval(expr)?.as_bool().ok_or_else(Error::no_overload)
+        match expr {
+            Expr::Logic { decisive, terms } => self.logic(*decisive, terms),
+            Expr::Call(invocation) if let Some(tested) = self.test_local(invocation) => tested,
+            _ => self.eval(expr)?.as_bool().ok_or_else(Error::no_overload),
+        }
     }
 
+    /// A call such as `key.startsWith('a/')`, which policies make for every key of a map. None for any other.
+    #[inline]
+    fn test_local(&mut self, invocation: &Invocation) -> Option<Result<bool, Error>> {
+        let [Expr::Local(from_top), literal] = invocation.arguments.as_slice() else { return None };
+        let (test, literal) = (invocation.candidates.first()?.test?, literal.as_text()?);
+        let text = self.stack.iter().nth_back(*from_top)?.as_str()?;
+        // The variable costs one unit, and the call at least one.
+        Some(self.call.meter.charge(1 + scan(text.len()).max(1)).map(|()| test(text, literal)))
+    }
+
+    #[inline(never)]
     fn conditional(&mut self, [condition, then, otherwise]: &'a [Expr; 3]) -> Outcome<'a> {
         let chosen = if self.condition(condition)? { then } else { otherwise };
         self.eval(chosen)
     }
 
-    fn logic(&mut self, decisive: bool, terms: &'a [Expr]) -> Outcome<'a> {
+    #[inline(never)]
+    fn logic(&mut self, decisive: bool, terms: &'a [Expr]) -> Result<bool, Error> {
         self.call.meter.visit(terms.len())?;
         let mut first_error = None;
         for term in terms {
             match self.condition(term) {
-                Ok(value) if value == decisive => return Ok(Value::Bool(decisive)),
+                Ok(value) if value == decisive => return Ok(decisive),
                 Ok(_) => {}
                 Err(error) if error.is_fatal() => return Err(error),
                 Err(error) => first_error = first_error.or(Some(error)),
             }
         }
-        first_error.map_or(Ok(Value::Bool(!decisive)), Err)
+        first_error.map_or(Ok(!decisive), Err)
     }
 
+    #[inline(never)]
     fn variable(&mut self, variable: &'a Variable) -> Outcome<'a> {
         self.charge(2)?;
         if let Some(Some((owner, outcome))) = self.variables.get(variable.slot)
@@ -156,6 +190,7 @@ impl<'a> Activation<'a> {
         }
     }
 
+    #[inline(never)]
     fn list(&mut self, elements: &'a [Element]) -> Outcome<'a> {
         self.charge(LIST_COST.max(elements.len()))?;
         let mut items = Vec::with_capacity(elements.len());
@@ -165,6 +200,7 @@ impl<'a> Activation<'a> {
         Value::from(items).within_depth()
     }
 
+    #[inline(never)]
     fn map(&mut self, type_name: Option<&'a str>, written: &'a [(Expr, Element)]) -> Outcome<'a> {
         self.charge(if type_name.is_some() { OBJECT_COST } else { MAP_COST }.max(written.len()))?;
         let mut entries = Vec::with_capacity(written.len());
@@ -176,14 +212,15 @@ impl<'a> Activation<'a> {
         Value::Map(Map::new(entries, type_name)?).within_depth()
     }
 
+    #[inline(never)]
     fn invoke(&mut self, invocation: &'a Invocation) -> Outcome<'a> {
         match invocation.arguments.as_slice() {
             [only] => {
-                let arguments = [self.eval(only)?];
+                let arguments = [self.operand(only)?];
                 self.dispatch(invocation, &arguments)
             }
             [first, second] => {
-                let arguments = [self.eval(first)?, self.eval(second)?];
+                let arguments = [self.operand(first)?, self.operand(second)?];
                 self.dispatch(invocation, &arguments)
             }
             written => {
@@ -196,6 +233,7 @@ impl<'a> Activation<'a> {
         }
     }
 
+    #[inline(always)]
     fn dispatch(&mut self, invocation: &'a Invocation, arguments: &[Value<'a>]) -> Outcome<'a> {
         self.call.literal_pattern = invocation.pattern.as_ref();
         let since = self.call.meter.spent();
@@ -203,13 +241,15 @@ impl<'a> Activation<'a> {
             let outcome = (function.body)(&mut self.call, arguments);
             if !outcome.as_ref().is_err_and(Error::is_wrong_arguments) {
                 self.call.meter.round_up(since)?;
-                return outcome?.within_depth();
+                outcome.iter().try_for_each(Value::check_depth)?;
+                return outcome;
             }
         }
         self.charge(1)?;
         Err(Error::no_overload_for(invocation.name, arguments))
     }
 
+    #[inline(never)]
     fn optional(&mut self, operator: OptionalOperator, [optional, other]: &'a [Expr; 2]) -> Outcome<'a> {
         use OptionalOperator::{FlatMap, Map, Or, OrValue};
         match (operator, self.unwrapped(optional)?) {

@@ -9,14 +9,16 @@ use crate::cel::value::Timestamp;
 use crate::cel::{Error, Outcome, Value};
 
 impl<'a> Activation<'a> {
+    #[inline(never)]
     pub(super) fn unary(&mut self, apply: fn(&Value<'a>) -> Outcome<'a>, operand: &'a Expr) -> Outcome<'a> {
         let operand = self.eval(operand)?;
         self.charge(1)?;
         apply(&operand)
     }
 
+    #[inline(never)]
     pub(super) fn binary(&mut self, operator: Operator, [left, right]: &'a [Expr; 2]) -> Outcome<'a> {
-        let (left, right) = (self.eval(left)?, self.eval(right)?);
+        let (left, right) = (self.operand(left)?, self.operand(right)?);
         let meter = &mut self.call.meter;
         let since = meter.spent();
         let outcome = apply(operator, &left, &right, meter);

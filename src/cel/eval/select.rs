@@ -16,6 +16,7 @@ pub(super) enum Selected<'a> {
 }
 
 impl<'a> Activation<'a> {
+    #[inline(never)]
     pub(super) fn select(&mut self, selection: &'a Selection) -> Outcome<'a> {
         Ok(match self.follow(selection, false)? {
             Selected::Plain(value) => value,
@@ -23,6 +24,7 @@ impl<'a> Activation<'a> {
         })
     }
 
+    #[inline(never)]
     pub(super) fn has(&mut self, selection: &'a Selection) -> Outcome<'a> {
         Ok(Value::Bool(!matches!(self.follow(selection, true)?, Selected::Optional(None))))
     }
@@ -42,7 +44,7 @@ impl<'a> Activation<'a> {
     /// After one optional step, all are. So is the last step of a presence test.
     #[inline]
     fn follow(&mut self, selection: &'a Selection, is_test: bool) -> Result<Selected<'a>, Error> {
-        let (mut value, mut is_optional) = match self.eval(&selection.base)? {
+        let (mut value, mut is_optional) = match self.operand(&selection.base)? {
             Value::Optional(None) if !selection.steps.is_empty() => return Ok(Selected::Optional(None)),
             Value::Optional(Some(value)) => (Rc::unwrap_or_clone(value), true),
             value => (value, false),
@@ -58,7 +60,7 @@ impl<'a> Activation<'a> {
                 }
                 continue;
             }
-            let key = self.eval(&step.key)?;
+            let key = self.operand(&step.key)?;
             self.call.meter.read(key.extent())?;
             match look_up(&value, &key)? {
                 Some(found) => value = found,

@@ -7,10 +7,8 @@ pub const FUNCTIONS: &[Function] = &[
     Function::global("size", 1..=1, size),
     Function::method("size", 0..=0, size),
     Function::method("contains", 1..=1, contains),
-    Function::method("startsWith", 1..=1, |call, arguments| {
-        affix(call, arguments, |text, part| text.starts_with(part))
-    }),
-    Function::method("endsWith", 1..=1, |call, arguments| affix(call, arguments, |text, part| text.ends_with(part))),
+    Function::method("startsWith", 1..=1, |call, arguments| affix(call, arguments, starts_with)).with_test(starts_with),
+    Function::method("endsWith", 1..=1, |call, arguments| affix(call, arguments, ends_with)).with_test(ends_with),
 ];
 
 fn size<'a>(call: &mut Call<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
@@ -38,4 +36,12 @@ fn affix<'a>(call: &mut Call<'a>, arguments: &[Value<'a>], test: impl Fn(&str, &
     let text = &**text;
     call.meter.charge(scan(text.len()))?;
     Ok(test(text, part).into())
+}
+
+fn starts_with(text: &str, part: &str) -> bool {
+    text.starts_with(part)
+}
+
+fn ends_with(text: &str, part: &str) -> bool {
+    text.ends_with(part)
 }

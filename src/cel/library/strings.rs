@@ -1,7 +1,7 @@
 //! Version 2 of cel-go's string extensions. Positions count code points.
 
 use crate::cel::cost::scan;
-use crate::cel::{Call, Error, Function, Outcome, Value};
+use crate::cel::{Call, Error, Function, List, Outcome, Value};
 
 pub const FUNCTIONS: &[Function] = &[
     Function::method("charAt", 1..=1, char_at),
@@ -98,9 +98,16 @@ fn split<'a>(call: &mut Call<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
     let [Value::String(text), Value::String(separator), rest @ ..] = arguments else {
         return Err(Error::wrong_arguments());
     };
-    let (limit, whole, separator) = (limit(rest)?, &**text, &**separator);
+    let text = text.placeless();
+    let (limit, whole, separator) = (limit(rest)?, &*text, &**separator);
     call.meter.charge(scan(2 * whole.len()))?;
     call.meter.read(separator.len())?;
+    if let (Some(whole), &[byte], usize::MAX) = (text.borrowed(), separator.as_bytes(), limit)
+        && let Some(list) = List::split(whole, byte)
+    {
+        call.meter.reserve_items(list.len())?;
+        return Ok(Value::List(list));
+    }
     let mut parts = Vec::new();
     let mut keep = |part| {
         parts.push(text.part(part));
@@ -116,14 +123,7 @@ fn split<'a>(call: &mut Call<'a>, arguments: &[Value<'a>]) -> Outcome<'a> {
             }
         }
         // Searching for one character needs no set-up.
-        [byte] if limit > 0 => {
-            let ends = memchr::memchr_iter(*byte, whole.as_bytes()).take(limit.saturating_sub(1));
-            let mut start = 0;
-            for end in ends.chain([whole.len()]) {
-                keep(whole.get(start..end).unwrap_or_default())?;
-                start = end + 1;
-            }
-        }
+        &[byte] => whole.splitn(limit, char::from(byte)).try_for_each(keep)?,
         _ => whole.splitn(limit, separator).try_for_each(keep)?,
     }
     Ok(parts.into())

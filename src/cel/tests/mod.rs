@@ -111,6 +111,20 @@ fn environments_that_share_an_activation_keep_their_own_variables() {
 }
 
 #[test]
+fn a_split_gives_the_same_list_whether_or_not_its_parts_are_stored() {
+    let long = format!("{}/é", "a".repeat(300));
+    for text in ["", "/", "a", "é/", "/a//b", "a/b/c/d", "a/b/c/d/e", &long] {
+        let parts = Vec::from_iter(text.split('/'));
+        // A string that evaluation built is never split in place.
+        for written in [format!("'{text}'"), format!("('{text}' + '')")] {
+            let read =
+                format!("[{written}.split('/')].map(l, [l, size(l), l[size(l) - 1], l[?size(l)].hasValue()])[0]");
+            assert_eq!(run(&read), Ok(json!([parts, parts.len(), parts.last(), false])), "{written}");
+        }
+    }
+}
+
+#[test]
 fn items_keep_their_place() {
     let source = "object.spec.sources.filter(s, has(s.chart)) + [object.spec.options[1]] + object.metadata.annotations.map(k, k)";
     let (program, object) = (environment().compile(source).unwrap(), sample());

@@ -110,7 +110,7 @@ impl<'a> Map<'a> {
 
     pub fn iter(&self) -> Entries<'_, 'a> {
         match self {
-            Self::Node(node) => Entries::Node(node.entries()),
+            Self::Node(node) => Entries::Node(node.values()),
             Self::Constant(entries) => Entries::Constant(entries.iter()),
             Self::Built(map) => Entries::Built(map.entries.iter()),
         }
@@ -126,7 +126,7 @@ impl<'a> Built<'a> {
 }
 
 pub enum Entries<'m, 'a> {
-    Node(document::Entries<'a>),
+    Node(document::Items<'a>),
     Constant(slice::Iter<'a, (Box<str>, Constant)>),
     Built(slice::Iter<'m, Entry<'a>>),
 }
@@ -137,7 +137,7 @@ impl<'a> Iterator for Entries<'_, 'a> {
     #[inline]
     fn next(&mut self) -> Option<Self::Item> {
         match self {
-            Self::Node(entries) => entries.next().map(|(_, node)| (Value::String(Text::Key(node)), node.into())),
+            Self::Node(entries) => entries.next().map(|node| (Value::String(Text::Key(node)), node.into())),
             Self::Constant(entries) => entries.next().map(|(key, value)| (Value::from(&**key), value.into())),
             Self::Built(entries) => entries.next().cloned(),
         }

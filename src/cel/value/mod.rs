@@ -23,7 +23,9 @@ use super::expr::Constant;
 use super::{Error, Outcome};
 use crate::document::{MAX_DEPTH, Node, Type};
 
+/// The tag takes a whole word, so that a value is moved in words and not in odd pieces.
 #[derive(Clone)]
+#[repr(usize)]
 pub enum Value<'a> {
     Null,
     Bool(bool),
@@ -143,6 +145,7 @@ impl<'a> Value<'a> {
     fn depth(&self) -> usize {
         match self {
             Self::List(List::Built(list)) => list.depth,
+            Self::List(List::Split { .. }) => 1,
             Self::Map(Map::Built(map)) => map.depth,
             Self::Optional(Some(value)) => value.depth() + 1,
             _ => 0,
@@ -152,10 +155,15 @@ impl<'a> Value<'a> {
     /// Refuses a value so deep that comparing or dropping it could overflow the stack.
     #[inline]
     pub(super) fn within_depth(self) -> Outcome<'a> {
-        if self.depth() > MAX_DEPTH {
-            return Err(Error::new(format!("a value nests deeper than the limit of {MAX_DEPTH} levels")));
+        self.check_depth().map(|()| self)
+    }
+
+    #[inline]
+    pub(super) fn check_depth(&self) -> Result<(), Error> {
+        if matches!(self, Self::List(_) | Self::Map(_) | Self::Optional(_)) && self.depth() > MAX_DEPTH {
+            return Err(Error::too_deep());
         }
-        Ok(self)
+        Ok(())
     }
 }
 

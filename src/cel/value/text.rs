@@ -27,6 +27,11 @@ impl<'a> Text<'a> {
         }
     }
 
+    /// The same text without its place in a document. It is quicker to read many times.
+    pub fn placeless(&self) -> Self {
+        self.borrowed().map_or_else(|| self.clone(), Self::Borrowed)
+    }
+
     /// Makes a value of `part`, a slice of this text, without copying if it can.
     #[inline]
     pub fn part(&self, part: &str) -> Value<'a> {
@@ -41,9 +46,10 @@ impl<'a> Text<'a> {
 impl Deref for Text<'_> {
     type Target = str;
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &str {
         match self {
+            Self::Borrowed(text) => text,
             Self::Shared(text) => text,
             _ => self.borrowed().unwrap_or_default(),
         }

@@ -3,6 +3,7 @@ use crate::checks::reference::ARGO_CD;
 use crate::checks::{AppInput, Check, Findings, Visit};
 use crate::document::{Lookup, Node};
 use crate::finding::{Certainty, Doubt, Fix, Safety, Severity};
+use crate::grammar::name;
 use crate::model::{Source, Version};
 
 pub const CHECK: Check = Check {
@@ -53,7 +54,7 @@ fn check<'a>(input: &AppInput<'a>, source: Source<'a>, findings: &mut Findings) 
             .at(node, format!("`path` must be one folder, and `{path}` is a file or a pattern"))
             .help("name the folder, and choose files in it with `directory.include`")
             .likely(Doubt::Context);
-    } else if path.contains("://") || path.contains('\\') || path.trim() != path {
+    } else if !name::is_plain_path(path) && (path.contains("://") || path.contains('\\') || path.trim() != path) {
         findings
             .at(node, format!("`{path}` is taken as it is written, so Argo CD finds no such folder"))
             .help("write the folder from the repository's root, with `/` and no white space around it")
@@ -72,7 +73,7 @@ fn check_files<'a>(input: &AppInput<'a>, source: Source<'a>, depth: usize, findi
     let mut check = |node: Node<'_>, what: &str, depth: usize, help: &str, certainty: Certainty| {
         let file = node.as_str().unwrap_or_default();
         let start = if file.starts_with('/') { 0 } else { depth };
-        if file.contains("..") && !file.contains('$') && !file.contains("://") && descend(start, file).is_none() {
+        if descend(start, file).is_none() && !file.contains('$') && !file.contains("://") {
             findings
                 .at(
                     node,
@@ -116,9 +117,9 @@ fn check_files<'a>(input: &AppInput<'a>, source: Source<'a>, depth: usize, findi
 
 /// How many folders deep `path` ends when it starts at `depth`. None if it climbs above the root.
 fn descend(depth: usize, path: &str) -> Option<usize> {
-    path.split('/').try_fold(depth, |depth, segment| match segment {
-        "" | "." => Some(depth),
-        ".." => depth.checked_sub(1),
+    path.as_bytes().split(|&byte| byte == b'/').try_fold(depth, |depth, segment| match segment {
+        b"" | b"." => Some(depth),
+        b".." => depth.checked_sub(1),
         _ => Some(depth + 1),
     })
 }

@@ -26,7 +26,8 @@ fn check<'a>(input: &AppInput<'a>, source: Source<'a>, findings: &mut Findings) 
     if !source.chart().is_empty() || source.repo_url().starts_with("oci://") {
         return;
     }
-    let meant = match revision.trim_start_matches("refs/").trim_start_matches("remotes/").strip_prefix("origin/") {
+    let short = || revision.trim_start_matches("refs/").trim_start_matches("remotes/");
+    let meant = match revision.contains('/').then(short).and_then(|short| short.strip_prefix("origin/")) {
         Some(branch) => branch,
         None if revision.eq_ignore_ascii_case("HEAD") => "HEAD",
         None => revision,

@@ -23,7 +23,7 @@ pub const CHECK: Check = Check {
 
 fn check<'a>(_: &AppInput<'a>, source: Source<'a>, findings: &mut Findings) {
     let Some((node, url)) = text_at(source.node, "repoURL") else { return };
-    let archive = match git_url::split_scheme(url).map_or("", |(_, address)| address.trim_end_matches('/')) {
+    let archive = match git_url::scheme_and_address(url).map_or("", |(_, address)| address.trim_end_matches('/')) {
         "kubernetes-charts.storage.googleapis.com" | "storage.googleapis.com/kubernetes-charts" => Some("stable"),
         "kubernetes-charts-incubator.storage.googleapis.com" | "storage.googleapis.com/kubernetes-charts-incubator" => {
             Some("incubator")

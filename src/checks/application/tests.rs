@@ -171,6 +171,7 @@ fn addresses_revisions_and_paths_that_cannot_be_fetched() {
         ("spec: {source: {repoURL: 'https://host:org/a.git'}}", "invalid-repo-url", Warning),
         ("spec: {source: {targetRevision: head}}", "invalid-revision", Warning),
         ("spec: {source: {targetRevision: refs/remotes/origin/a}}", "invalid-revision", Warning),
+        ("spec: {source: {targetRevision: refs/refs/origin/a}}", "invalid-revision", Warning),
         ("spec: {source: {path: a/kustomization.yaml}}", "invalid-path", Warning),
         ("spec: {source: {path: 'apps/*'}}", "invalid-path", Warning),
     ]);

@@ -4,6 +4,7 @@ use crate::checks::AppInput;
 use crate::document::Node;
 
 /// The string at `key` with its node, unless it is empty.
+#[inline(always)]
 pub fn text_at<'a>(map: impl Into<Option<Node<'a>>>, key: &str) -> Option<(Node<'a>, &'a str)> {
     let node = map.into()?.get(key)?;
     Some((node, node.as_str().filter(|text| !text.is_empty())?))

@@ -32,7 +32,7 @@ fn check<'a>(input: &AppInput<'a>, source: Source<'a>, findings: &mut Findings) 
     let Some((url_node, url)) = text_at(source.node, "repoURL").filter(|(_, url)| !input.is_pending(url)) else {
         return;
     };
-    let (scheme, address) = git_url::split_scheme(url).unwrap_or(("", url));
+    let (scheme, address) = git_url::scheme_and_address(url).unwrap_or(("", url));
     let (host, path) = address.trim_end_matches('/').split_once('/').unwrap_or((address.trim_end_matches('/'), ""));
     let is_on_forge = FORGES.contains(&host);
     let is_git = path.ends_with(".git")

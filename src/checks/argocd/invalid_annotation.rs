@@ -5,7 +5,7 @@ use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::{Fix, Safety, Severity};
 use crate::grammar::go;
-use crate::model::Version;
+use crate::model::{Version, image_updater};
 
 pub const CHECK: Check = Check {
     name: "argocd/invalid-annotation",
@@ -103,7 +103,7 @@ impl Grammar {
 
 fn check(input: &CheckInput<'_>, findings: &mut Findings) {
     each_metadata(input, |metadata| {
-        for (key, node) in metadata.annotations.entries() {
+        for (key, node) in metadata.annotations.entries().outside(image_updater::PREFIX) {
             let Some((grammar, text)) = grammar_of(key).zip(node.as_str()) else { continue };
             if text.is_empty() || grammar.accepts(text) {
                 continue;

@@ -35,9 +35,7 @@ pub const CHECK: Check = Check {
 };
 
 fn among<'a>(map: Option<Node<'a>>, names: &'static [&str]) -> impl Iterator<Item = Node<'a>> {
-    map.entries()
-        .filter(|(key, _)| key.strip_prefix(PREFIX).is_some_and(|name| names.contains(&name)))
-        .map(|(_, node)| node)
+    map.entries().under(PREFIX).filter(|(name, _)| names.contains(name)).map(|(_, node)| node)
 }
 
 fn as_label(input: &CheckInput<'_>, findings: &mut Findings) {

@@ -27,11 +27,11 @@ pub const CHECK: Check = Check {
 
 fn check(input: &CheckInput<'_>, findings: &mut Findings) {
     each_metadata(input, |metadata| {
-        for (key, node) in metadata.annotations.entries() {
+        for (key, node) in metadata.annotations.entries().outside("argocd-image-updater.") {
             let meant = match key.strip_prefix(PREFIX) {
                 Some(name) if keys::is_known(name) => continue,
                 Some(name) => keys::meant(name),
-                None if key.starts_with(['a', 'A']) && !key.starts_with("argocd-image-updater.") => {
+                None if key.starts_with(['a', 'A']) => {
                     let Some(name) = keys::under_wrong_prefix(key) else { continue };
                     Some(name)
                 }

@@ -1,6 +1,6 @@
-use crate::checks::Check;
-use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, Problem, Provider, each_annotation, invalid_value};
+use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, Problem, Provider, invalid_value};
 use crate::checks::reference::AZURE_WEBHOOK;
+use crate::checks::{Check, Visit};
 use crate::finding::{Safety, Severity};
 use crate::grammar::go;
 use crate::model::Version;
@@ -26,9 +26,9 @@ pub const CHECK: Check = Check {
     annotations:
 -     azure.workload.identity/service-account-token-expiration: 2h
 +     azure.workload.identity/service-account-token-expiration: "7200""#,
-    visits: each_annotation!(ACCOUNTS_AND_WORKLOADS, |input, found, findings| invalid_value(
-        AZURE, input, found, findings
-    )),
+    visits: &[Visit::Annotation(ACCOUNTS_AND_WORKLOADS, |input, found, findings| {
+        invalid_value(AZURE, input, found, findings)
+    })],
 };
 
 pub const AZURE: Provider = Provider { cloud: Cloud::Azure, problem };

@@ -1,7 +1,7 @@
 use super::invalid_value::AZURE;
-use crate::checks::Check;
-use crate::checks::identity::{ANNOTATED_KINDS, each_annotation, misplaced};
+use crate::checks::identity::{ANNOTATED_KINDS, misplaced};
 use crate::checks::reference::AZURE_WEBHOOK;
+use crate::checks::{Check, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 
@@ -25,5 +25,5 @@ pub const CHECK: Check = Check {
 -       annotations:
 +       labels:
           azure.workload.identity/use: "true""#,
-    visits: each_annotation!(ANNOTATED_KINDS, |input, found, findings| misplaced(AZURE, input, found, findings)),
+    visits: &[Visit::Annotation(ANNOTATED_KINDS, |input, found, findings| misplaced(AZURE, input, found, findings))],
 };

@@ -1,7 +1,7 @@
 use super::invalid_value::AZURE;
-use crate::checks::Check;
-use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, each_annotation, unknown_key};
+use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, unknown_key};
 use crate::checks::reference::AZURE_WEBHOOK;
+use crate::checks::{Check, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 
@@ -23,5 +23,5 @@ pub const CHECK: Check = Check {
     annotations:
 -     azure.workload.identity/client_id: 3f2b8c1e-5a47-4d90-b6e3-0c9d7a15e842
 +     azure.workload.identity/client-id: 3f2b8c1e-5a47-4d90-b6e3-0c9d7a15e842",
-    visits: each_annotation!(ACCOUNTS_AND_WORKLOADS, |_, found, findings| unknown_key(AZURE, found, findings)),
+    visits: &[Visit::Annotation(ACCOUNTS_AND_WORKLOADS, |_, found, findings| unknown_key(AZURE, found, findings))],
 };

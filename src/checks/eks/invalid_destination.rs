@@ -26,9 +26,7 @@ pub const CHECK: Check = Check {
         Visit::With(
             Part::ManagedArgoCd,
             &Visit::Application(|input, findings| {
-                if input.context.settings.is_eks_managed {
-                    in_field(input, input.app.spec.get("destination").get("server"), "nothing is synced", findings);
-                }
+                in_field(input, input.app.spec.get("destination").get("server"), "nothing is synced", findings);
             }),
         ),
         Visit::Object(&[Kind::AppProject], in_project),

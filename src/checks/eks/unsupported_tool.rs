@@ -26,10 +26,7 @@ pub const CHECK: Check = Check {
     visits: &[Visit::With(Part::ManagedArgoCd, &Visit::Source(check))],
 };
 
-fn check(input: &AppInput<'_>, source: Source<'_>, findings: &mut Findings) {
-    if !input.context.settings.is_eks_managed {
-        return;
-    }
+fn check(_: &AppInput<'_>, source: Source<'_>, findings: &mut Findings) {
     let lacks = |what: &str| format!("the managed Argo CD of EKS {what}, so it will generate no manifests");
     if let Some(plugin) = source.plugin() {
         findings

@@ -30,18 +30,30 @@ impl<'s, 'd> Cursor<'s, 'd> {
     }
 
     /// Calls `visit` here and at each value below that the table knows.
+    #[inline(always)]
     pub fn walk(&self, visit: &mut impl FnMut(&Cursor<'_, 'd>)) {
         visit(self);
-        let mut enter = |node, schema, installed| Cursor { node, schema, installed, outer: Some(self) }.walk(visit);
+        if matches!(self.schema, Schema::List(_) | Schema::Map(_) | Schema::Record(_)) {
+            self.walk_below(visit);
+        }
+    }
+
+    #[inline(never)]
+    fn walk_below(&self, visit: &mut impl FnMut(&Cursor<'_, 'd>)) {
+        let below = |node, schema, installed| Cursor { node, schema, installed, outer: Some(self) };
         match self.schema {
-            Schema::List(item) => self.node.items().for_each(|node| enter(node, item, self.installed.get("items"))),
+            Schema::List(item) => {
+                let installed = self.installed.get("items");
+                self.node.items().for_each(|node| below(node, item, installed).walk(visit));
+            }
             Schema::Map(value) if !matches!(**value, Schema::Any) => {
-                self.node.entries().for_each(|(_, node)| enter(node, value, None))
+                self.node.values().for_each(|node| below(node, value, None).walk(visit));
             }
             Schema::Record(_) => {
+                let (fields, installed) = (self.schema.fields(), self.installed.get("properties"));
                 for (key, node) in self.node.entries() {
-                    if let Some(field) = self.schema.field(key) {
-                        enter(node, &field.schema, self.installed.get("properties").get(key));
+                    if let Some(field) = fields.iter().find(|field| field.name == key) {
+                        below(node, &field.schema, installed.get(key)).walk(visit);
                     }
                 }
             }

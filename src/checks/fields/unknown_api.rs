@@ -42,9 +42,12 @@ const TYPES: [(&str, &str); 5] = [
 ];
 
 fn check(input: &CheckInput<'_>, findings: &mut Findings) {
+    if input.stage == Stage::Cluster {
+        return;
+    }
     let object = input.object;
     let (api_version, kind) = (object.api_version(), object.kind_name());
-    if input.stage == Stage::Cluster || TYPES.contains(&(api_version, kind)) || input.is_pending(api_version) {
+    if TYPES.contains(&(api_version, kind)) || input.is_pending(api_version) {
         return;
     }
     let (key, meant) = match TYPES.into_iter().find(|&(_, known)| known == kind) {

@@ -43,6 +43,7 @@ fn check(input: &CheckInput<'_>, findings: &mut Findings) {
 }
 
 /// `yaml/retyped-value` reports a name, a label or an annotation that only lacks its quotes, on an object or a template.
+#[cold]
 fn is_retyped_metadata(cursor: &Cursor<'_, '_>) -> bool {
     let mut keys = cursor.outwards().map(|outer| outer.node.key());
     let is_in_metadata = matches!(
@@ -62,6 +63,7 @@ fn is_never_decoded(cursor: &Cursor<'_, '_>) -> bool {
     depth(cursor.node) > 2 || cursor.outwards().any(|outer| is_nested_template(outer.node) && depth(outer.node) > 1)
 }
 
+#[cold]
 fn report(input: &CheckInput<'_>, cursor: &Cursor<'_, '_>, findings: &mut Findings) {
     let node = cursor.node;
     let text = node.as_str().unwrap_or_default();

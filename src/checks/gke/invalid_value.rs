@@ -1,6 +1,6 @@
-use crate::checks::Check;
-use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, Problem, Provider, each_annotation, invalid_value};
+use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, Problem, Provider, invalid_value};
 use crate::checks::reference::GCP_SECRETS_DRIVER;
+use crate::checks::{Check, Visit};
 use crate::finding::{Certainty, Doubt, Safety, Severity};
 use crate::model::Version;
 use crate::model::identity::Cloud;
@@ -20,9 +20,9 @@ pub const CHECK: Check = Check {
     annotations:
 -     iam.gke.io/gcp-service-account: shop@example-project
 +     iam.gke.io/gcp-service-account: shop@example-project.iam.gserviceaccount.com",
-    visits: each_annotation!(ACCOUNTS_AND_WORKLOADS, |input, found, findings| invalid_value(
-        GKE, input, found, findings
-    )),
+    visits: &[Visit::Annotation(ACCOUNTS_AND_WORKLOADS, |input, found, findings| {
+        invalid_value(GKE, input, found, findings)
+    })],
 };
 
 const DOMAIN: &str = ".iam.gserviceaccount.com";

@@ -1,7 +1,7 @@
 use super::invalid_value::GKE;
-use crate::checks::Check;
-use crate::checks::identity::{ANNOTATED_KINDS, each_annotation, misplaced};
+use crate::checks::identity::{ANNOTATED_KINDS, misplaced};
 use crate::checks::reference::GCP_SECRETS_DRIVER;
+use crate::checks::{Check, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 
@@ -24,5 +24,5 @@ pub const CHECK: Check = Check {
 + metadata:
 +   annotations:
 +     iam.gke.io/gcp-service-account: shop@example-project.iam.gserviceaccount.com",
-    visits: each_annotation!(ANNOTATED_KINDS, |input, found, findings| misplaced(GKE, input, found, findings)),
+    visits: &[Visit::Annotation(ANNOTATED_KINDS, |input, found, findings| misplaced(GKE, input, found, findings))],
 };

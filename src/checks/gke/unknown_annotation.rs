@@ -1,7 +1,7 @@
 use super::invalid_value::GKE;
-use crate::checks::Check;
-use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, each_annotation, unknown_key};
+use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, unknown_key};
 use crate::checks::reference::GCP_SECRETS_DRIVER;
+use crate::checks::{Check, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 
@@ -20,5 +20,5 @@ pub const CHECK: Check = Check {
     annotations:
 -     iam.gke.io/gcp-serviceaccount: shop@example-project.iam.gserviceaccount.com
 +     iam.gke.io/gcp-service-account: shop@example-project.iam.gserviceaccount.com",
-    visits: each_annotation!(ACCOUNTS_AND_WORKLOADS, |_, found, findings| unknown_key(GKE, found, findings)),
+    visits: &[Visit::Annotation(ACCOUNTS_AND_WORKLOADS, |_, found, findings| unknown_key(GKE, found, findings))],
 };

@@ -15,24 +15,6 @@ pub const ACCOUNTS_AND_WORKLOADS: &[Kind] = &[Kind::ServiceAccount, Kind::Deploy
 /// resources to a ServiceAccount.
 pub const ANNOTATED_KINDS: &[Kind] = &[Kind::ServiceAccount, Kind::Deployment, Kind::Workload, Kind::Namespace];
 
-/// The visits of a check that looks at one annotation at a time: on objects of some kinds, and in an Application's sources.
-macro_rules! each_annotation {
-    ($kinds:expr, $check:expr) => {
-        &[
-            $crate::checks::Visit::Object($kinds, |input, findings| {
-                $crate::model::identity::on_object(input.object).for_each(|found| $check(input, &found, findings));
-            }),
-            $crate::checks::Visit::With(
-                $crate::checks::Part::Identity,
-                &$crate::checks::Visit::Application(|input, findings| {
-                    input.identities().annotations.iter().for_each(|found| $check(input, found, findings));
-                }),
-            ),
-        ]
-    };
-}
-pub(in crate::checks) use each_annotation;
-
 /// Whether the value holds a placeholder. In a source's settings it can do so even at admission, since Helm or a plugin
 /// renders them later.
 pub fn is_pending(input: &CheckInput<'_>, annotation: &Annotation<'_>) -> bool {

@@ -11,7 +11,6 @@ mod tests;
 mod unknown_key;
 
 pub use accounts::{account_name, accounts_named, accounts_of};
-pub(super) use annotation::each_annotation;
 pub use annotation::{
     ACCOUNTS, ACCOUNTS_AND_WORKLOADS, ANNOTATED_KINDS, WORKLOADS, at_value, effective_key, is_pending, rewrite,
 };

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Fix, Safety, Severity};
 use crate::model::Version;
 use crate::model::image_updater::{PREFIX, Setting};
@@ -23,7 +23,7 @@ is allowed.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.tag-match: regexp:^v1
 +     argocd-image-updater.argoproj.io/web.allow-tags: regexp:^v1",
-    visits: visits!(check with TagMatch),
+    visits: &[Visit::Updater(Some(Setting::TagMatch), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Fix, Safety, Severity};
 use crate::grammar::image::tags::Strategy;
 use crate::model::Version;
@@ -22,7 +22,7 @@ the tag after the image.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.update-strategy: latest
 +     argocd-image-updater.argoproj.io/web.update-strategy: newest-build",
-    visits: visits!(check with Strategy),
+    visits: &[Visit::Updater(Some(Setting::Strategy), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{MAX_FIXED_LIST_BYTES, UpdaterInput, replace_part, visits};
+use super::input::{MAX_FIXED_LIST_BYTES, UpdaterInput, replace_part};
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Safety, Severity};
 use crate::grammar::image::is_tag;
 use crate::grammar::image::tags::{Glob, Strategy};
@@ -22,7 +22,7 @@ a range is not a tag. `ignore-tags` applies first, so it must not match that tag
 -     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web:latest
       argocd-image-updater.argoproj.io/web.update-strategy: digest",
-    visits: visits!(check with Strategy),
+    visits: &[Visit::Updater(Some(Setting::Strategy), check)],
 };
 
 /// Many images may share one `ignore-tags`, so only this many of its globs are tried for each.

@@ -1,6 +1,6 @@
-use super::input::{MAX_SUGGESTED_AMONG, UpdaterInput, visits};
+use super::input::{MAX_SUGGESTED_AMONG, UpdaterInput};
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::ecr;
 use crate::model::Version;
@@ -36,7 +36,7 @@ needs a `pull-secret`.",
 +         api_url: https://111122223333.dkr.ecr.eu-west-1.amazonaws.com
 +         credentials: ext:/scripts/login.sh
 +         credsexpire: 10h",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::is_tag;
 use crate::grammar::image::tags::{AllowTags, Strategy};
@@ -25,7 +25,7 @@ tag that is not a version, such as `main-1a2b3c4`. `digest` needs its one tag to
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 +     argocd-image-updater.argoproj.io/web.update-strategy: newest-build
       argocd-image-updater.argoproj.io/web.allow-tags: regexp:^main-",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 /// Many images may share one filter, so longer filters are skipped to bound the work.

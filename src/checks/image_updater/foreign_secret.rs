@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 use crate::model::image_updater::Setting;
@@ -24,7 +24,7 @@ the commit. The credentials in registries.conf may be in any namespace.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.pull-secret: pullsecret:shop/registry
 +     argocd-image-updater.argoproj.io/web.pull-secret: pullsecret:argocd/registry",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,10 +1,11 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::tags::Strategy;
 use crate::grammar::version_range::Range;
 use crate::model::Version;
+use crate::model::image_updater::Setting;
 
 pub const CHECK: Check = Check {
     name: "image-updater/ignored-constraint",
@@ -22,7 +23,7 @@ Only `allow-tags` and `ignore-tags` narrow them.",
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
       argocd-image-updater.argoproj.io/web.update-strategy: newest-build
 +     argocd-image-updater.argoproj.io/web.allow-tags: regexp:^staging-",
-    visits: visits!(check with Strategy),
+    visits: &[Visit::Updater(Some(Setting::Strategy), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

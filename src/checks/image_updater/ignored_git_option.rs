@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::{Certainty, Severity};
 use crate::grammar::image::write_back::{Method, WriteBackTarget};
@@ -29,7 +29,7 @@ breaks it.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 +     argocd-image-updater.argoproj.io/write-back-method: git
       argocd-image-updater.argoproj.io/git-branch: main",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {
@@ -67,7 +67,7 @@ fn wrong_block(input: &UpdaterInput<'_, '_>, group: &UpdateGroup<'_>) -> Option<
         WriteBackTarget::HelmValues(_) => (Tool::Helm, "helm", Version(0, 18)),
         _ => return None,
     };
-    if Tool::detected(app)? == tool || app.spec.field("sources").is_some() {
+    if Tool::detected(*app)? == tool || app.spec.field("sources").is_some() {
         return None;
     }
     let fails = |version| since <= version && version < Version(1, 0);

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashMap;
 
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use super::rendered::each_update;
 use crate::checks::reference::IMAGE_UPDATER_0;
 use crate::checks::{Check, Findings, TreeFindings, TreeInput, Visit};
@@ -30,7 +30,7 @@ missing. `force-update` lifts the condition. The check needs `--render`, or an e
 -     argocd-image-updater.argoproj.io/image-list: web=docker.io/acme/web
 +     argocd-image-updater.argoproj.io/image-list: web=acme/web
   status: {summary: {images: ["acme/web:1.2.3"]}}"#,
-    visits: visits!(check, Visit::Tree(in_rendered)),
+    visits: &[Visit::Updater(None, check), Visit::Tree(in_rendered)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
 use rustc_hash::FxHashSet;
 
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{ARGO_CD, IMAGE_UPDATER_0};
 use crate::checks::{Check, Findings, Visit};
 use crate::document::{Lookup, Node};
@@ -39,7 +39,7 @@ Application's list, and a chart that puts its own registry before the image's.",
       argocd-image-updater.argoproj.io/web.helm.image-tag: image.tag
 - spec: {source: {helm: {valuesObject: {image: {tag: 1.2.3}}}}}
 + spec: {source: {helm: {valuesObject: {replicas: 2}}}}",
-    visits: visits!(check with Target, Visit::Tree(super::marker_write::check)),
+    visits: &[Visit::Updater(Some(Setting::Target), check), Visit::Tree(super::marker_write::check)],
 };
 
 /// The source's path is joined to each listed file, so longer paths are skipped to bound the work.

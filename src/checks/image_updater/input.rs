@@ -11,35 +11,6 @@ use crate::model::image_updater::{
 };
 use crate::model::{Application, Context, Kind, Stage, Version};
 
-/// The visits of a check that takes an [`UpdaterInput`], followed by any others. `check with Branch` names the one
-/// setting without which it finds nothing in annotations.
-macro_rules! visits {
-    ($check:ident with $setting:ident $(, $other:expr)* $(,)?) => {
-        visits!(@ $crate::checks::Part::UpdaterSetting($crate::model::image_updater::Setting::$setting), $check $(, $other)*)
-    };
-    ($check:ident $(, $other:expr)* $(,)?) => {
-        visits!(@ $crate::checks::Part::Updater, $check $(, $other)*)
-    };
-    (@ $part:expr, $check:ident $(, $other:expr)*) => {
-        &[
-            $crate::checks::Visit::With(
-                $part,
-                &$crate::checks::Visit::Application(|input, findings| {
-                    if let Some(config) = &input.image_updater {
-                        $check(&UpdaterInput { base: input, config, app: Some(input.app) }, findings);
-                    }
-                }),
-            ),
-            $crate::checks::Visit::Object(&[$crate::model::Kind::ImageUpdater], |input, findings| {
-                let config = $crate::model::image_updater::UpdaterConfig::of_resource(input.object);
-                $check(&UpdaterInput { base: input, config: &config, app: None }, findings);
-            }),
-            $($other),*
-        ]
-    };
-}
-pub(super) use visits;
-
 /// The versions in use that read annotations, at each step where a rule changed.
 const READ_ANNOTATIONS: [Version; 5] = [Version(0, 13), Version(0, 16), Version(0, 18), Version(1, 1), Version(1, 3)];
 const READ_RESOURCES: [Version; 4] = [Version(1, 0), Version(1, 1), Version(1, 2), Version(1, 3)];
@@ -54,7 +25,7 @@ pub struct UpdaterInput<'s, 'a> {
     pub base: &'s CheckInput<'a>,
     pub config: &'s UpdaterConfig<'a>,
     /// The annotated Application. None for a resource.
-    pub app: Option<Application<'a>>,
+    pub app: Option<&'s Application<'a>>,
 }
 
 impl<'a> std::ops::Deref for UpdaterInput<'_, 'a> {
@@ -199,7 +170,7 @@ impl<'s, 'a> UpdaterInput<'s, 'a> {
 
     /// Whether more annotations may be added: by a fragment's base, another template, `templatePatch` or a templated key.
     pub fn is_partial(&self) -> bool {
-        let Some(app) = self.app else { return false };
+        let Some(&app) = self.app else { return false };
         if self.is_final() {
             return false;
         }
@@ -219,7 +190,7 @@ impl<'s, 'a> UpdaterInput<'s, 'a> {
     /// What `find` gives for the group's Application. For a resource, it must give something for every selected
     /// Application whose name is `namePattern`.
     pub fn in_application<T>(&self, group: &UpdateGroup<'a>, find: impl Fn(Application<'a>) -> Option<T>) -> Option<T> {
-        if let Some(app) = self.app {
+        if let Some(&app) = self.app {
             return find(app);
         }
         let selector = Selector { resource: self.object, node: group.node };

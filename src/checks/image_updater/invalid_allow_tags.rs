@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::nearest;
 use crate::finding::{Fix, Safety, Severity};
 use crate::grammar::comma_separated;
@@ -27,7 +27,7 @@ would have to be in the tag.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.allow-tags: ^v[0-9]+
 +     argocd-image-updater.argoproj.io/web.allow-tags: regexp:^v[0-9]+",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::is_tag;
 use crate::grammar::image::tags::Strategy;
@@ -22,7 +22,7 @@ Under `semver`, the default strategy, the text after the image's `:` is a range 
     annotations:
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web:main
 +     argocd-image-updater.argoproj.io/web.update-strategy: digest",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,7 +1,7 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use super::registry_list::{credentials_in, in_chart, in_config_map};
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, CheckInput, Findings};
+use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::{Node, nearest};
 use crate::finding::{Certainty, Doubt, Fix, Safety, Severity};
 use crate::grammar::image::credentials::{Credentials, Error, TYPES};
@@ -28,7 +28,11 @@ skipped, even a public one.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.pull-secret: argocd/registry
 +     argocd-image-updater.argoproj.io/web.pull-secret: pullsecret:argocd/registry",
-    visits: visits!(in_settings with PullSecret, in_config_map!(in_registries), in_chart!(in_registries)),
+    visits: &[
+        Visit::Updater(Some(Setting::PullSecret), in_settings),
+        in_config_map!(in_registries),
+        in_chart!(in_registries),
+    ],
 };
 
 fn in_settings(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

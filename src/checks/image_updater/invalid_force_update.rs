@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Certainty, Fix, Safety, Severity};
 use crate::grammar::go::parse_bool;
 use crate::model::Version;
@@ -24,7 +24,7 @@ Application for a value such as `yes`.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.force-update: "yes"
 +     argocd-image-updater.argoproj.io/web.force-update: "true""#,
-    visits: visits!(check with ForceUpdate),
+    visits: &[Visit::Updater(Some(Setting::ForceUpdate), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::{Certainty, Doubt, Severity};
 use crate::grammar::image::write_back::Branch;
@@ -31,7 +31,7 @@ The template has Go's own functions, and none of Sprig's. With `pullRequest` the
       argocd-image-updater.argoproj.io/write-back-method: git
 -     argocd-image-updater.argoproj.io/git-branch: main:bump:web
 +     argocd-image-updater.argoproj.io/git-branch: main:bump-{{.SHA256}}",
-    visits: visits!(check with Branch),
+    visits: &[Visit::Updater(Some(Setting::Branch), check)],
 };
 
 const FIELDS: [&str; 4] = ["SHA256", "AppName", "AppNamespace", "TargetKey"];

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Fix, Safety, Severity};
 use crate::grammar::image::Reference;
 use crate::grammar::version_range::Range;
@@ -24,7 +24,7 @@ name that the chart already has.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.helm.image-name: ghcr.io/acme/web
 +     argocd-image-updater.argoproj.io/web.helm.image-name: image.repository",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 const USUAL_TAGS: [&str; 9] = ["latest", "main", "master", "dev", "develop", "staging", "stable", "prod", "production"];
@@ -36,11 +36,11 @@ fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {
         let usual = if is_tag { "image.tag" } else { "image.repository" };
         let path = text.trim_start_matches('.');
         let path = path.strip_prefix("Values.").unwrap_or(path);
-        let what = if text.contains(['/', ':']) && Reference::strict(text).is_some() {
+        let what = if memchr::memchr2(b'/', b':', text.as_bytes()).is_some() && Reference::strict(text).is_some() {
             "an image"
         } else if is_tag
             && (USUAL_TAGS.contains(&text)
-                || (text.contains(|c: char| c.is_ascii_digit()) && Range::parse(text).is_ok()))
+                || (text.bytes().any(|byte| byte.is_ascii_digit()) && Range::parse(text).is_ok()))
         {
             "a tag"
         } else if path != text {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, replace_part, visits};
+use super::input::{UpdaterInput, replace_part};
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Safety, Severity};
 use crate::grammar::image::is_tag;
 use crate::grammar::image::tags::Glob;
@@ -22,7 +22,7 @@ pub const CHECK: Check = Check {
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.ignore-tags: regexp:^nightly-.*
 +     argocd-image-updater.argoproj.io/web.ignore-tags: nightly-*, latest",
-    visits: visits!(check with IgnoreTags),
+    visits: &[Visit::Updater(Some(Setting::IgnoreTags), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,10 +1,10 @@
-use super::input::{UpdaterInput, replace_part, visits};
+use super::input::{UpdaterInput, replace_part};
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Fix, Safety, Severity};
-use crate::grammar::git_url;
 use crate::grammar::image::{Entry, Reference, ecr};
 use crate::grammar::version_range::Range;
+use crate::grammar::{all_bytes, arn, git_url};
 use crate::model::Version;
 use crate::model::image_updater::Image;
 
@@ -27,7 +27,7 @@ capital letter in its name. Image Updater skips such an entry with a line in its
     annotations:
 -     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web:>=1.2, <2
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web:>=1.2 <2",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {
@@ -36,7 +36,7 @@ fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {
         if let Some((cause, help, fix)) = mistake(image, input.app.is_some()) {
             input.at_image(findings, image, format!("`{text}` {cause}")).help(help).fix(fix);
         } else if let Some(account) = ecr::account(image.reference.registry)
-            && !ecr::is_private(image.reference.registry)
+            && !arn::is_account(account)
         {
             let message = format!("`{account}` is not an AWS account ID, so this ECR registry does not exist");
             input.at_image(findings, image, message).severity(Severity::Warning).help("an account ID has 12 digits");
@@ -64,7 +64,7 @@ fn mistake(image: &Image<'_>, is_in_list: bool) -> Option<(&'static str, &'stati
             "put an alias in front: `<alias>=<image>:<range>`",
             replace(Safety::Unsafe, text, &format!("{name}={text}")),
         )
-    } else if let Some((_, bare)) = git_url::split_scheme(spelt) {
+    } else if let Some((_, bare)) = git_url::scheme_and_address(spelt) {
         ("has a URL scheme, so it names no image", "leave out the scheme", replace(Safety::Safe, spelt, bare))
     } else if is_in_list && let Some(parts) = run_together(text) {
         let cause = "is read as one entry, so none of its images is updated";
@@ -98,7 +98,7 @@ fn comma_before<'d>(image: &Image<'d>) -> Option<&'d str> {
 /// The entries in a text that has blanks or semicolons where commas belong.
 fn run_together(text: &str) -> Option<Vec<&str>> {
     let is_gap = |c: char| c.is_whitespace() || c == ';';
-    if text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b';') {
+    if all_bytes(text, |byte| byte.is_ascii_graphic() & (byte != b';')) {
         return None;
     }
     let parts: Vec<&str> = text.split(is_gap).filter(|part| !matches!(*part, "" | "-")).collect();

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, replace_part, visits};
+use super::input::{UpdaterInput, replace_part};
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Safety, Severity};
 use crate::model::Version;
 use crate::model::image_updater::{Image, Setting};
@@ -24,7 +24,7 @@ tag. In 0.x that includes an empty annotation.",
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.platforms: arm64
 +     argocd-image-updater.argoproj.io/web.platforms: linux/arm64",
-    visits: visits!(check with Platforms),
+    visits: &[Visit::Updater(Some(Setting::Platforms), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::nearest;
 use crate::finding::{Certainty, Fix, Safety, Severity};
 use crate::grammar::image::write_back::Method;
@@ -26,7 +26,7 @@ namespace may be left out. With any other value 0.x logs that it updated the ima
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/write-back-method: git:argocd/git-login
 +     argocd-image-updater.argoproj.io/write-back-method: git:secret:argocd/git-login",
-    visits: visits!(check with Method),
+    visits: &[Visit::Updater(Some(Setting::Method), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

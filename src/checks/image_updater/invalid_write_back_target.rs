@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::nearest;
 use crate::finding::{Certainty, Fix, Safety, Severity};
 use crate::grammar::image::write_back::{WriteBackTarget, file_name};
@@ -30,7 +30,7 @@ Helm values, and so does 1.0 for a Helm source.",
       argocd-image-updater.argoproj.io/write-back-method: git
 -     argocd-image-updater.argoproj.io/write-back-target: kustomization:../base/kustomization.yaml
 +     argocd-image-updater.argoproj.io/write-back-target: kustomization:../base",
-    visits: visits!(check with Target),
+    visits: &[Visit::Updater(Some(Setting::Target), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,8 +1,8 @@
 use rustc_hash::FxHashSet;
 
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::Reference;
 use crate::model::Tool;
@@ -29,7 +29,7 @@ Docker Hub too, such as Harbor, and so looks up and writes the wrong repository.
 -     argocd-image-updater.argoproj.io/image-list: web=docker.io/library/nginx:~1.25
 +     argocd-image-updater.argoproj.io/image-list: web=docker.io/library/nginx:1.25.x
 +     argocd-image-updater.argoproj.io/web.kustomize.image-name: docker.io/library/nginx",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

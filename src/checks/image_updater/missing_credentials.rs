@@ -1,7 +1,7 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use super::registry_list::{credentials_in, in_chart, in_config_map};
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, CheckInput, Findings};
+use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::{Lookup, Node};
 use crate::finding::Severity;
 use crate::grammar::image::credentials::Credentials;
@@ -31,7 +31,7 @@ of the controller's own container.",
   ---
   kind: Secret
   stringData: {login: 'robot:example'}",
-    visits: visits!(in_settings, in_config_map!(in_registries), in_chart!(in_registries)),
+    visits: &[Visit::Updater(None, in_settings), in_config_map!(in_registries), in_chart!(in_registries)],
 };
 
 fn in_settings(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

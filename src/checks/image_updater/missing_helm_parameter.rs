@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::write_back::WriteBackTarget;
 use crate::model::Version;
@@ -28,7 +28,7 @@ Application.",
       argocd-image-updater.argoproj.io/write-back-target: helmvalues
 +     argocd-image-updater.argoproj.io/web.helm.image-name: image.repository
 +     argocd-image-updater.argoproj.io/web.helm.image-tag: image.tag",
-    visits: visits!(check with Target),
+    visits: &[Visit::Updater(Some(Setting::Target), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

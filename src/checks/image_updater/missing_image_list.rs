@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 use crate::model::image_updater::PREFIX;
@@ -21,7 +21,7 @@ pub const CHECK: Check = Check {
     annotations:
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
       argocd-image-updater.argoproj.io/update-strategy: newest-build",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

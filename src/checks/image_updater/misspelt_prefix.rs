@@ -2,6 +2,7 @@ use crate::checks::reference::IMAGE_UPDATER_0;
 use crate::checks::{AppInput, Check, Findings, Visit};
 use crate::document::{Lookup, nearest};
 use crate::finding::Severity;
+use crate::grammar::cut;
 use crate::model::Version;
 use crate::model::image_updater::{Key, PREFIX};
 
@@ -23,9 +24,9 @@ so it logs nothing about them.",
 };
 
 fn check(input: &AppInput<'_>, findings: &mut Findings) {
-    for (key, node) in input.app.annotations.entries().filter(|(key, _)| !key.starts_with(PREFIX)) {
+    for (key, node) in input.app.annotations.entries().outside(PREFIX) {
         let dotted = || key.strip_prefix(PREFIX.trim_end_matches('/'))?.strip_prefix('.').map(|name| (PREFIX, name));
-        let Some((prefix, name)) = key.split_once('/').or_else(dotted) else { continue };
+        let Some((prefix, name)) = cut(key, b'/').or_else(dotted) else { continue };
         if Key::parse(name).is_none() {
             continue;
         }

@@ -59,7 +59,7 @@ mod wrong_source;
 
 use super::Check;
 
-pub(super) use input::{is_read_alike, known_versions};
+pub(super) use input::{UpdaterInput, is_read_alike, known_versions};
 
 pub const CHECKS: &[Check] = &[
     deprecated_option::CHECK,

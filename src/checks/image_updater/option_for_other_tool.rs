@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::model::Tool;
 use crate::model::Version;
@@ -24,7 +24,7 @@ On a Kustomize source the `helm.*` options are ignored. Since 1.1, an alias that
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.helm.image-tag: image.tag
   spec: {source: {kustomize: {namePrefix: prod-}}}",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

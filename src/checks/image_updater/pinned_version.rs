@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::grammar::image::tags::Strategy;
 use crate::grammar::version_range::Range;
@@ -20,7 +20,7 @@ moves on.",
     annotations:
 -     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web:1.2.3
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web:~1.2.3",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{ARGO_CD, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::{Lookup, Node};
 use crate::finding::Severity;
 use crate::grammar::image::write_back::Method;
@@ -30,7 +30,7 @@ Git avoids it.",
       metadata:
         annotations:
           argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

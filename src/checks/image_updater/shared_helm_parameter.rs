@@ -1,8 +1,8 @@
 use rustc_hash::FxHashMap;
 
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::model::Tool;
 use crate::model::Version;
@@ -27,7 +27,7 @@ parameter, the last overwrites the other, and a container gets the wrong image."
 +     argocd-image-updater.argoproj.io/api.helm.image-name: api.image.repository
 +     argocd-image-updater.argoproj.io/api.helm.image-tag: api.image.tag
   spec: {source: {chart: shop}}",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 /// Real names are far shorter, and many images may share one.

@@ -1,8 +1,8 @@
 use rustc_hash::FxHashMap;
 
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::model::Tool;
 use crate::model::Version;
@@ -26,7 +26,7 @@ images is updated. Since 1.3 it keeps them apart if each has a `kustomize.image-
 -     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/shop, api=quay.io/acme/shop
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/shop, api=quay.io/acme/shop-api
   spec: {source: {kustomize: {namePrefix: prod-}}}",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, replace_part, visits};
+use super::input::{UpdaterInput, replace_part};
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Fix, Safety, Severity};
 use crate::model::Version;
 
@@ -23,7 +23,7 @@ ImageUpdater. A `|` or `>` block ends in a line break, which then is part of the
     annotations:
 -     argocd-image-updater.argoproj.io/image-list: web= ghcr.io/acme/web
 +     argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

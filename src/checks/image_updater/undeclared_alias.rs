@@ -1,6 +1,6 @@
-use super::input::{MAX_SUGGESTED_AMONG, UpdaterInput, visits};
+use super::input::{MAX_SUGGESTED_AMONG, UpdaterInput};
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::nearest;
 use crate::finding::{Fix, Safety, Severity};
 use crate::model::Version;
@@ -24,7 +24,7 @@ an image is not its alias. The image is updated with the defaults instead: `semv
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/webb.update-strategy: newest-build
 +     argocd-image-updater.argoproj.io/web.update-strategy: newest-build",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

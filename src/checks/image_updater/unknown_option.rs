@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::nearest;
 use crate::finding::{Fix, Safety, Severity};
 use crate::model::Version;
@@ -24,7 +24,7 @@ exist only for one alias; `write-back-*` and `git-*` exist only for the whole Ap
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 -     argocd-image-updater.argoproj.io/web.update-stratgy: newest-build
 +     argocd-image-updater.argoproj.io/web.update-strategy: newest-build",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 /// Names that people write, too far from the real one for a guess by spelling.

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, certainty_of_known_version, known_versions, visits};
+use super::input::{UpdaterInput, certainty_of_known_version, known_versions};
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::Severity;
 use crate::model::image_updater::{Selections, Selector};
 use crate::model::{Application, Context, Index, Kind, Source, Version};
@@ -29,7 +29,7 @@ the resources.",
 +   applicationRefs:
 +     - namePattern: shop
 +       useAnnotations: true",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 /// ImageUpdaters that a chart will create from an Application's values, as from `extraObjects`.

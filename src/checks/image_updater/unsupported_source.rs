@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::{Certainty, Doubt, Severity};
 use crate::model::Tool;
@@ -27,7 +27,7 @@ tool, whatever the source says: `kustomization` does from 0.13 on, and `helmvalu
       argocd-image-updater.argoproj.io/image-list: web=ghcr.io/acme/web
 - spec: {source: {directory: {recurse: true}}}
 + spec: {source: {kustomize: {namePrefix: prod-}}}",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,7 +1,7 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use super::registry_list::{credentials_in, in_chart, in_config_map};
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, CheckInput, Findings};
+use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::Node;
 use crate::finding::Severity;
 use crate::grammar::image::credentials::Credentials;
@@ -42,7 +42,11 @@ without arguments, so it needs a `#!` line. The chart's `authScripts` puts scrip
           - name: scripts
 -           configMap: {name: login-scripts}
 +           configMap: {name: login-scripts, defaultMode: 0755}",
-    visits: visits!(in_settings with PullSecret, in_config_map!(in_registries), in_chart!(in_registries)),
+    visits: &[
+        Visit::Updater(Some(Setting::PullSecret), in_settings),
+        in_config_map!(in_registries),
+        in_chart!(in_registries),
+    ],
 };
 
 fn in_settings(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

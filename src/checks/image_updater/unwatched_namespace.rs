@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, certainty_of_known_version, known_versions, visits};
+use super::input::{UpdaterInput, certainty_of_known_version, known_versions};
 use crate::checks::reference::IMAGE_UPDATER;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::Severity;
 use crate::grammar::comma_separated;
@@ -34,7 +34,7 @@ or is `*`. 0.x reads no ImageUpdater at all.",
             image: quay.io/argoprojlabs/argocd-image-updater:v0.14.0
 - metadata: {namespace: tools}
 + metadata: {namespace: argocd}",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

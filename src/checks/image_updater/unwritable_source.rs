@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::IMAGE_UPDATER_0;
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::finding::{Certainty, Doubt, Severity};
 use crate::grammar::image::write_back::{Branch, WriteBackTarget};
 use crate::grammar::version_range::Range;
@@ -28,7 +28,7 @@ with `git-branch`, and for a chart a `helmvalues` target that the Application re
       argocd-image-updater.argoproj.io/write-back-method: git
 - spec: {source: {chart: shop}}
 + spec: {source: {targetRevision: main}}",
-    visits: visits!(check with Method),
+    visits: &[Visit::Updater(Some(Setting::Method), check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {
@@ -82,19 +82,18 @@ fn mistake(input: &UpdaterInput<'_, '_>, group: &UpdateGroup<'_>, app: Applicati
     if has_base || input.is_pending(revision) || !(repository.is_empty() || repository == source.repo_url()) {
         return None;
     }
-    let range = Range::parse(revision).ok();
     let (what, certainty) = if revision.len() == 40 && revision.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         // A target branch can start from a commit.
         if has_target {
             return None;
         }
         ("is a commit", Certainty::Proven)
-    } else if range.is_some() && revision.contains(['*', '^', '~', ' ']) {
+    } else if revision.contains(['*', '^', '~', ' ']) && Range::parse(revision).is_ok() {
         // A target branch that exists already needs no base.
         ("is a range of tags", if has_target { unless_a_branch_exists } else { Certainty::Proven })
     } else if revision.starts_with("refs/") {
         ("is not the plain name of a branch", unless_a_branch_exists)
-    } else if range?.is_exact() {
+    } else if revision.contains('.') && Range::parse(revision).is_ok_and(|range| range.is_exact()) {
         ("looks like a tag", unless_a_branch_exists)
     } else {
         return None;

@@ -1,6 +1,6 @@
-use super::input::{UpdaterInput, visits};
+use super::input::UpdaterInput;
 use crate::checks::reference::{IMAGE_UPDATER, IMAGE_UPDATER_0};
-use crate::checks::{Check, Findings};
+use crate::checks::{Check, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::Severity;
 use crate::grammar::image::write_back::WriteBackTarget;
@@ -34,7 +34,7 @@ block, they take the first item, even one with only a `ref`.",
         chart: shop
         targetRevision: 1.2.3
 +       helm: {valueFiles: [$values/shop.yaml]}",
-    visits: visits!(check),
+    visits: &[Visit::Updater(None, check)],
 };
 
 fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {

@@ -1,6 +1,6 @@
-use crate::checks::Check;
-use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, Problem, Provider, each_annotation, invalid_value};
+use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, Problem, Provider, invalid_value};
 use crate::checks::reference::EKS_WEBHOOK;
+use crate::checks::{Check, Visit};
 use crate::finding::{Safety, Severity};
 use crate::grammar::go;
 use crate::model::Version;
@@ -27,9 +27,9 @@ pub const CHECK: Check = Check {
       eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/shop
 -     eks.amazonaws.com/token-expiration: 1h
 +     eks.amazonaws.com/token-expiration: "3600""#,
-    visits: each_annotation!(ACCOUNTS_AND_WORKLOADS, |input, found, findings| invalid_value(
-        AWS, input, found, findings
-    )),
+    visits: &[Visit::Annotation(ACCOUNTS_AND_WORKLOADS, |input, found, findings| {
+        invalid_value(AWS, input, found, findings)
+    })],
 };
 
 pub const AWS: Provider = Provider { cloud: Cloud::Aws, problem };

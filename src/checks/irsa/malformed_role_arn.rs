@@ -1,12 +1,12 @@
 use crate::checks::identity::{ACCOUNTS, at_value, each_association, effective_key, rewrite};
 use crate::checks::reference::{EKS_WEBHOOK, IAM_GUIDE};
-use crate::checks::{Check, CheckInput, Findings, Part, Visit};
+use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::nearest;
 use crate::finding::{Certainty, Doubt, Fix, Safety, Severity};
 use crate::grammar::arn::{self, Arn, ArnError, PARTITIONS, RoleArn};
 use crate::grammar::placeholder;
 use crate::model::Version;
-use crate::model::identity::{self, Annotation, Association, Associations, Cloud};
+use crate::model::identity::{Annotation, Association, Associations, Cloud};
 
 pub const CHECK: Check = Check {
     name: "irsa/malformed-role-arn",
@@ -30,18 +30,7 @@ pub const CHECK: Check = Check {
     annotations:
 -     eks.amazonaws.com/role-arn: arn:aws:iam::123456789:role/shop
 +     eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/shop",
-    visits: &[
-        Visit::Object(ACCOUNTS, |input, findings| {
-            identity::on_object(input.object).for_each(|found| check(input, &found, findings));
-        }),
-        Visit::With(
-            Part::Identity,
-            &Visit::Application(|input, findings| {
-                input.identities().annotations.iter().for_each(|found| check(input, found, findings));
-            }),
-        ),
-        each_association!(check_association),
-    ],
+    visits: &[Visit::Annotation(ACCOUNTS, check), each_association!(check_association)],
 };
 
 const FORM: &str = "write `arn:aws:iam::<12-digit account>:role/<name>`";

@@ -1,5 +1,5 @@
 use super::invalid_value::AWS;
-use crate::checks::identity::{ANNOTATED_KINDS, each_annotation, misplaced};
+use crate::checks::identity::{ANNOTATED_KINDS, misplaced};
 use crate::checks::reference::EKS_WEBHOOK;
 use crate::checks::{AppInput, Check, Findings, Visit};
 use crate::document::Lookup;
@@ -30,15 +30,15 @@ pub const CHECK: Check = Check {
 + metadata:
 +   annotations:
 +     eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/shop",
-    visits: &[ON_OBJECTS_AND_SOURCES[0], ON_OBJECTS_AND_SOURCES[1], Visit::Application(on_application)],
+    visits: &[
+        Visit::Annotation(ANNOTATED_KINDS, |input, found, findings| misplaced(AWS, input, found, findings)),
+        Visit::Application(on_application),
+    ],
 };
-
-const ON_OBJECTS_AND_SOURCES: &[Visit; 2] =
-    each_annotation!(ANNOTATED_KINDS, |input, found, findings| misplaced(AWS, input, found, findings));
 
 fn on_application(input: &AppInput<'_>, findings: &mut Findings) {
     let of_namespace = input.app.spec.get("syncPolicy").get("managedNamespaceMetadata");
-    for metadata in [input.app.metadata, of_namespace] {
+    for metadata in [input.app.metadata, of_namespace].into_iter().filter(Option::is_some) {
         identity::in_metadata(metadata, Holder::Other).for_each(|found| misplaced(AWS, input, &found, findings));
     }
 }

@@ -1,7 +1,7 @@
 use super::invalid_value::AWS;
-use crate::checks::Check;
-use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, each_annotation, unknown_key};
+use crate::checks::identity::{ACCOUNTS_AND_WORKLOADS, unknown_key};
 use crate::checks::reference::EKS_WEBHOOK;
+use crate::checks::{Check, Visit};
 use crate::finding::Severity;
 use crate::model::Version;
 
@@ -23,5 +23,5 @@ pub const CHECK: Check = Check {
     annotations:
 -     eks.amazon.com/role-arn: arn:aws:iam::111122223333:role/shop
 +     eks.amazonaws.com/role-arn: arn:aws:iam::111122223333:role/shop",
-    visits: each_annotation!(ACCOUNTS_AND_WORKLOADS, |_, found, findings| unknown_key(AWS, found, findings)),
+    visits: &[Visit::Annotation(ACCOUNTS_AND_WORKLOADS, |_, found, findings| unknown_key(AWS, found, findings))],
 };

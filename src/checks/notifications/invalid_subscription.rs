@@ -28,8 +28,7 @@ of `trigger`, which is a list, and `destinations`, each with `service` and `reci
 };
 
 fn check(input: &CheckInput<'_>, annotations: Option<Node<'_>>, findings: &mut Findings) {
-    for (key, node) in annotations.entries() {
-        let Some(name) = key.strip_prefix(PREFIX).filter(|name| !input.is_pending(name)) else { continue };
+    for (name, node) in annotations.entries().under(PREFIX).filter(|(name, _)| !input.is_pending(name)) {
         if let Some(names) = name.strip_prefix("subscribe.") {
             in_key(node, names, findings);
             in_recipients(node, findings);

@@ -3,6 +3,7 @@ use crate::checks::reference::{ARGO_CD, NOTIFICATIONS};
 use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::{Edit, Lookup, Node, Place, nearest};
 use crate::finding::{Fix, Safety, Severity};
+use crate::grammar::cut;
 use crate::model::image_updater;
 use crate::model::notifications::PREFIX;
 use crate::model::{Kind, Version};
@@ -28,7 +29,7 @@ an ApplicationSet it belongs in `spec.template.metadata.annotations`. Any other 
 };
 
 fn check(_: &CheckInput<'_>, annotations: Option<Node<'_>>, findings: &mut Findings) {
-    for (key, node) in annotations.entries() {
+    for (key, node) in annotations.entries().outside(image_updater::PREFIX) {
         let meant = match key.strip_prefix(PREFIX) {
             Some(name) if name.starts_with("subscribe.") || name.starts_with("subscriptions") => continue,
             Some(name) => {
@@ -41,8 +42,7 @@ fn check(_: &CheckInput<'_>, annotations: Option<Node<'_>>, findings: &mut Findi
                     _ => None,
                 }
             }
-            None if key.starts_with(image_updater::PREFIX) => continue,
-            None => match key.split_once('/') {
+            None => match cut(key, b'/') {
                 Some((prefix, name)) if name.starts_with("subscribe.") && is_near(prefix) => Some(name.to_owned()),
                 _ => continue,
             },

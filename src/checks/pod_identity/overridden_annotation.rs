@@ -3,8 +3,9 @@ use crate::checks::reference::EKS_WEBHOOK;
 use crate::checks::{Check, CheckInput, Findings, Visit};
 use crate::document::Lookup;
 use crate::finding::{Certainty, Doubt, Severity};
+use crate::grammar::Answer;
 use crate::grammar::placeholder::known_text;
-use crate::model::identity::{Associated, Association, Associations, ROLE_ARN};
+use crate::model::identity::{Associated, Association, Associations, ROLE_ARN, is_same_cluster};
 use crate::model::{Kind, Version};
 
 pub const CHECK: Check = Check {
@@ -32,10 +33,8 @@ pub const CHECK: Check = Check {
 
 /// How sure it is that an association is in the ServiceAccount's cluster. None if it is in another.
 fn is_here(input: &CheckInput<'_>, cluster: Option<&str>) -> Option<Certainty> {
-    match input.context.settings.cluster_name.as_deref().zip(cluster) {
-        Some((own, named)) => (own == named).then_some(Certainty::Proven),
-        None => Some(Certainty::Likely(Doubt::Context)),
-    }
+    let answer = is_same_cluster(input.context.settings.cluster_name.as_deref(), cluster);
+    (answer != Answer::No).then(|| Certainty::proven_if(answer == Answer::Yes, Doubt::Context))
 }
 
 fn on_account(input: &CheckInput<'_>, findings: &mut Findings) {

@@ -50,7 +50,7 @@ impl<'p> Cursor<'p> {
 
 /// A class whose `[` has been read.
 pub fn bracketed<'p>(cursor: &mut Cursor<'p>, start: &'p str) -> Result<String, Error> {
-    let mut class = String::from(if cursor.eat("^") { "[^" } else { "[" });
+    let mut class = String::with_capacity(32) + if cursor.eat("^") { "[^" } else { "[" };
     loop {
         class.push_str(&member(cursor, start)?);
         if cursor.eat("]") {

@@ -1,5 +1,7 @@
 //! Groups, flags and repetition. Flags are resolved here, so the output never depends on their scope.
 
+use std::fmt::Write;
+
 use super::Error;
 use super::class::{self, Cursor};
 use crate::budget;
@@ -38,7 +40,7 @@ pub fn translate(pattern: &str) -> Result<String, Error> {
     budget::spend(UNITS_PER_BYTE * pattern.len());
     let mut translator = Translator {
         cursor: Cursor::new(pattern),
-        output: String::with_capacity(pattern.len() * 2),
+        output: String::with_capacity(pattern.len() * 2 + 16),
         group: Group::default(),
         outer: Vec::new(),
         operand: None,
@@ -104,8 +106,12 @@ impl<'p> Translator<'p> {
             return Err(self.cursor.error("invalid repeat count", start));
         }
         self.operand = Some(copies);
-        let most = most.map(|most| most.to_string()).unwrap_or_default();
-        self.output.push_str(&format!("{{{least},{most}}}{}", if is_lazy { "?" } else { "" }));
+        let laziness = if is_lazy { "?" } else { "" };
+        // Writing to a string cannot fail.
+        let _ = match most {
+            Some(most) => write!(self.output, "{{{least},{most}}}{laziness}"),
+            None => write!(self.output, "{{{least},}}{laziness}"),
+        };
         Ok(())
     }
 
@@ -202,7 +208,9 @@ impl<'p> Translator<'p> {
     fn literal(&mut self, character: char) {
         let mut buffer = [0; 4];
         let text = character.encode_utf8(&mut buffer);
-        if regex_syntax::is_meta_character(character) { self.atom(&format!("\\{text}")) } else { self.atom(text) }
+        // Outside a class, `-` is no operator.
+        let is_operator = character != '-' && regex_syntax::is_meta_character(character);
+        if is_operator { self.atom(&["\\", text].concat()) } else { self.atom(text) }
     }
 
     fn atom(&mut self, spelling: &str) {

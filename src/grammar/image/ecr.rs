@@ -1,6 +1,6 @@
 //! The hosts of Amazon's private registries.
 
-use crate::grammar::arn;
+use crate::grammar::{arn, cut};
 
 const DOMAINS: [&str; 9] = [
     "amazonaws.com",
@@ -16,9 +16,9 @@ const DOMAINS: [&str; 9] = [
 
 /// What stands for the account in an ECR host, well formed or not. None for any other host.
 pub fn account(host: &str) -> Option<&str> {
-    let (account, rest) = host.split_once('.')?;
+    let (account, rest) = cut(host, b'.')?;
     let rest = rest.strip_prefix("dkr")?.strip_prefix(['.', '-'])?.strip_prefix("ecr")?;
-    let (_region, domain) = rest.strip_prefix("-fips").unwrap_or(rest).strip_prefix('.')?.split_once('.')?;
+    let (_region, domain) = cut(rest.strip_prefix("-fips").unwrap_or(rest).strip_prefix('.')?, b'.')?;
     DOMAINS.contains(&domain).then_some(account)
 }
 

@@ -8,7 +8,7 @@ pub mod write_back;
 
 pub use reference::{Reference, is_tag};
 
-use super::comma_separated;
+use super::{comma_separated, cut};
 
 /// One piece of an `image-list`: `[alias=]image[:constraint]`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub struct Entry<'t> {
 
 impl<'t> Entry<'t> {
     pub fn parse(text: &'t str) -> Self {
-        let (alias, image) = text.split_once('=').unwrap_or(("", text));
+        let (alias, image) = cut(text, b'=').unwrap_or(("", text));
         Self { text, alias, image }
     }
 }

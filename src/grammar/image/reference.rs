@@ -1,6 +1,7 @@
 //! An image reference. Image Updater tries the registry's own strict grammar, and falls back on one that takes anything.
 
 use crate::budget;
+use crate::grammar::cut;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Reference<'t> {
@@ -24,17 +25,16 @@ impl<'t> Reference<'t> {
 
     /// What a container runtime accepts.
     pub fn strict(text: &'t str) -> Option<Self> {
-        let (rest, digest) = text.split_once('@').map_or((text, None), |(rest, digest)| (rest, Some(digest)));
+        let (rest, digest) = cut(text, b'@').map_or((text, None), |(rest, digest)| (rest, Some(digest)));
         let (rest, tag) = split_tag(rest);
+        if !(tag.is_none_or(is_tag) && digest.is_none_or(is_digest)) {
+            return None;
+        }
         let names_a_host = |first: &str| {
             first.contains(['.', ':']) || first == "localhost" || first.bytes().any(|byte| byte.is_ascii_uppercase())
         };
-        let (host, path) = rest.split_once('/').filter(|(first, _)| names_a_host(first)).unwrap_or(("", rest));
-        if !((host.is_empty() || is_host(host))
-            && is_path(path)
-            && tag.is_none_or(is_tag)
-            && digest.is_none_or(is_digest))
-        {
+        let (host, path) = cut(rest, b'/').filter(|(first, _)| names_a_host(first)).unwrap_or(("", rest));
+        if !((host.is_empty() || is_host(host)) && is_path(path)) {
             return None;
         }
         let short = if host.is_empty() { None } else { path.strip_prefix("library/") };
@@ -59,13 +59,13 @@ impl<'t> Reference<'t> {
     }
 
     fn loose(text: &'t str) -> Self {
-        let (registry, rest) = text.split_once('/').filter(|(first, _)| first.contains('.')).unwrap_or(("", text));
-        let (name, tag, digest) = match rest.split_once('@') {
+        let (registry, rest) = cut(text, b'/').filter(|(first, _)| first.contains('.')).unwrap_or(("", text));
+        let (name, tag, digest) = match cut(rest, b'@') {
             Some((rest, digest)) => {
                 let (name, tag) = split_tag(rest);
                 (name, tag.unwrap_or_default(), digest)
             }
-            None => rest.split_once(':').map_or((rest, "", ""), |(name, tag)| (name, tag, "")),
+            None => cut(rest, b':').map_or((rest, "", ""), |(name, tag)| (name, tag, "")),
         };
         let is_name_valid = (registry.is_empty() || is_host(registry)) && is_path(name);
         Self { registry, name, tag, digest, lost_library: false, is_name_valid }
@@ -78,7 +78,9 @@ impl<'t> Reference<'t> {
 }
 
 fn split_tag(text: &str) -> (&str, Option<&str>) {
-    text.rsplit_once(':').filter(|(_, tag)| !tag.contains('/')).map_or((text, None), |(rest, tag)| (rest, Some(tag)))
+    let last_mark = text.bytes().rposition(|byte| matches!(byte, b':' | b'/'));
+    let split = last_mark.and_then(|at| text.get(..at).zip(text.get(at..)?.strip_prefix(':')));
+    split.map_or((text, None), |(rest, tag)| (rest, Some(tag)))
 }
 
 /// Whether a registry could hold this tag.
@@ -95,17 +97,20 @@ fn is_digest(text: &str) -> bool {
 }
 
 fn is_host(text: &str) -> bool {
-    let is_port = |port: &str| !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
-    let name = text.rsplit_once(':').filter(|(_, port)| is_port(port)).map_or(text, |(name, _)| name);
+    let before_port = text.trim_end_matches(|character: char| character.is_ascii_digit());
+    let name = before_port.strip_suffix(':').filter(|_| before_port.len() < text.len()).unwrap_or(text);
     if let Some(address) = name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
         return !address.is_empty() && address.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b':');
     }
-    // A label starts and ends with a letter or a digit.
-    let last = name.bytes().try_fold(b'.', |before, byte| match (before, byte) {
-        (b'.' | b'-', b'.') | (b'.', b'-') => None,
-        _ => (byte.is_ascii_alphanumeric() || matches!(byte, b'.' | b'-')).then_some(byte),
-    });
-    last.is_some_and(|byte| byte.is_ascii_alphanumeric())
+    // A label starts and ends with a letter or a digit. With no short circuit, many bytes are tested at a step.
+    let may_follow = |before: u8, byte: u8| {
+        let (is_hyphen, is_dot) = ((byte == b'-') & (before != b'.'), (byte == b'.') & before.is_ascii_alphanumeric());
+        byte.is_ascii_alphanumeric() | is_hyphen | is_dot
+    };
+    let Some((first, rest)) = name.as_bytes().split_first() else { return false };
+    first.is_ascii_alphanumeric()
+        && rest.last().is_none_or(u8::is_ascii_alphanumeric)
+        && name.as_bytes().iter().zip(rest).fold(true, |all, (&before, &byte)| all & may_follow(before, byte))
 }
 
 fn is_path(text: &str) -> bool {
@@ -114,6 +119,6 @@ fn is_path(text: &str) -> bool {
     text.as_bytes().split(|&byte| byte == b'/').all(|component| {
         component.first().is_some_and(is_word)
             && component.last().is_some_and(is_word)
-            && component.split(is_word).all(is_separator)
+            && (component.iter().all(is_word) || component.split(is_word).all(is_separator))
     })
 }

@@ -1,6 +1,7 @@
 //! How Image Updater chooses among tags: strategies, `allow-tags`, and the globs of `ignore-tags`.
 
 use crate::budget;
+use crate::grammar::cut;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Strategy {
@@ -45,7 +46,7 @@ pub enum AllowTags<'t> {
 impl<'t> AllowTags<'t> {
     /// None for a value that Image Updater cannot read, and that then allows no tag.
     pub fn parse(text: &'t str) -> Option<Self> {
-        match text.split_once(':') {
+        match cut(text, b':') {
             None if text.is_empty() || text.eq_ignore_ascii_case("any") => Some(Self::Any),
             Some((word, pattern)) if word.eq_ignore_ascii_case("regexp") => Some(Self::Regexp(pattern)),
             _ => None,

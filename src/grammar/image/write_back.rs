@@ -1,6 +1,7 @@
 //! Where Image Updater writes a new image: the method, the branch and the target file.
 
 use super::credentials::two_parts;
+use crate::grammar::cut;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Method<'t> {
@@ -19,7 +20,7 @@ impl<'t> Method<'t> {
         if text == "argocd" {
             return Some(Self::ArgoCd);
         }
-        let (word, credentials) = text.split_once(':').unwrap_or((text, "repocreds"));
+        let (word, credentials) = cut(text, b':').unwrap_or((text, "repocreds"));
         if word.trim_end() != "git" {
             return None;
         }
@@ -44,7 +45,7 @@ impl<'t> Branch<'t> {
     /// None with two colons or more.
     pub fn parse(text: &'t str) -> Option<Self> {
         let text = text.trim();
-        let (base, target) = text.split_once(':').unwrap_or((text, ""));
+        let (base, target) = cut(text, b':').unwrap_or((text, ""));
         (!target.contains(':')).then_some(Self { base, target })
     }
 }

@@ -44,7 +44,10 @@ pub struct Range<'t>(&'t str);
 impl<'t> Range<'t> {
     pub fn parse(text: &'t str) -> Result<Self, Error<'t>> {
         budget::spend_on_parse(text);
-        text.split("||").try_for_each(|group| read_group(group, |_| {})).map(|()| Self(text))
+        let check = |group| read_group(group, |_| {});
+        // Setting up the search takes as long as reading a bound.
+        let checked = if text.contains('|') { text.split("||").try_for_each(check) } else { check(text) };
+        checked.map(|()| Self(text))
     }
 
     pub fn matches(&self, version: &Version<'_>) -> bool {

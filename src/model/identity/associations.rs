@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::association::Association;
+use crate::grammar::Answer;
 use crate::grammar::arn::RoleArn;
 use crate::grammar::placeholder::known_text;
 use crate::model::{Context, Index, Kind, Object};
@@ -28,13 +29,17 @@ impl Associations {
     /// Whether one may give this ServiceAccount a role. A namespace of `""` is not known.
     pub fn may_cover(&self, cluster: Option<&str>, namespace: &str, name: &str) -> bool {
         let Some(by_namespace) = self.0.get(name) else { return false };
-        let may_be_there =
-            |each: &Associated| cluster.zip(each.cluster.as_deref()).is_none_or(|(own, named)| own == named);
+        let may_be_there = |each: &Associated| is_same_cluster(cluster, each.cluster.as_deref()) != Answer::No;
         match namespace {
             "" => by_namespace.values().flatten().any(may_be_there),
             _ => [namespace, ""].into_iter().filter_map(|key| by_namespace.get(key)).flatten().any(may_be_there),
         }
     }
+}
+
+/// By the names that EKS knows them by. `Maybe` if one of those is not known.
+pub fn is_same_cluster(one: Option<&str>, other: Option<&str>) -> Answer {
+    one.zip(other).map_or(Answer::Maybe, |(one, other)| (one == other).into())
 }
 
 pub(super) fn all_in(context: &Context) -> impl Iterator<Item = Association<'_>> {

@@ -13,7 +13,7 @@ mod sources;
 use std::borrow::Cow;
 
 pub use association::{Association, RoleField};
-pub use associations::{Associated, Associations};
+pub use associations::{Associated, Associations, is_same_cluster};
 pub use keys::{AUDIENCE, AZURE_CLIENT_ID, AZURE_USE, Cloud, Key, ROLE_ARN, is_related};
 pub use scan::{Scan, Unread};
 
@@ -111,10 +111,11 @@ pub fn on_object(object: Object<'_>) -> impl Iterator<Item = Annotation<'_>> {
 }
 
 pub fn in_metadata(metadata: Option<Node<'_>>, holder: Holder) -> impl Iterator<Item = Annotation<'_>> {
-    let entries = metadata.get("annotations").entries().chain(metadata.get("labels").entries());
-    entries
-        .filter(|(key, _)| !key.starts_with("argocd") && is_related(key))
-        .map(move |(_, node)| Annotation::entry(node, holder, node.parent().is_some_and(|map| map.key() == "labels")))
+    let in_map = move |name, is_label| {
+        let related = metadata.get(name).entries().outside("argocd").filter(|(key, _)| is_related(key));
+        related.map(move |(_, node)| Annotation::entry(node, holder, is_label))
+    };
+    in_map("annotations", false).chain(in_map("labels", true))
 }
 
 /// The map with a pod's `metadata` and `spec`.

@@ -10,6 +10,8 @@ use crate::model::Application;
 
 pub const PREFIX: &str = "argocd-image-updater.argoproj.io/";
 
+const USUAL_SETTINGS: usize = 16;
+
 /// What the part of a key after the prefix names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Key<'t> {
@@ -47,15 +49,12 @@ impl<'d> UpdaterConfig<'d> {
     /// None if no annotation has the prefix.
     pub fn of_annotations(app: Application<'d>) -> Option<Self> {
         let (mut config, mut list, mut shared) = (Self::default(), None, Options::default());
-        for (key, node) in app.annotations.entries() {
-            let Some(name) = key.strip_prefix(PREFIX) else { continue };
-            if node.is_null() {
-                continue;
-            }
+        for (name, node) in app.annotations.entries().under(PREFIX).filter(|(_, node)| !node.is_null()) {
             match Key::parse(name) {
                 Some(Key::ImageList) => list = Some(node),
                 Some(Key::Setting { alias, setting }) => {
                     let value = SettingValue::new(node);
+                    config.declared.reserve(USUAL_SETTINGS.saturating_sub(config.declared.len()));
                     config.declared.push(DeclaredSetting { setting, value, alias, is_read: alias.is_empty() });
                     if alias.is_empty() {
                         shared.set(setting, value);
@@ -69,18 +68,22 @@ impl<'d> UpdaterConfig<'d> {
         };
         config.declared.sort_by_key(|declared| declared.alias);
 
-        let image = |entry| Image::new(list, entry, own_options(entry, shared, &mut config.declared));
-        let images = entries(list.as_str().unwrap_or_default()).map(image).collect();
-        config.groups.push(UpdateGroup { node: list, images, options: shared });
+        let mut images = Vec::new();
+        for entry in entries(list.as_str().unwrap_or_default()) {
+            let image = images.push_mut(Image::new(list, entry, shared));
+            add_own_options(entry, &mut image.options, &mut config.declared);
+        }
+        config.groups = vec![UpdateGroup { node: list, images, options: shared }];
         Some(config)
     }
 }
 
 /// Overrides the shared settings with an entry's own, and marks them as read. `declared` is sorted by alias.
-fn own_options<'d>(entry: Entry<'d>, mut options: Options<'d>, declared: &mut [DeclaredSetting<'d>]) -> Options<'d> {
-    let has_alias = !entry.alias.trim().is_empty();
+fn add_own_options<'d>(entry: Entry<'d>, options: &mut Options<'d>, declared: &mut [DeclaredSetting<'d>]) {
+    let own_alias = entry.alias.trim();
+    let has_alias = !own_alias.is_empty();
     // With no alias, 0.x looks for the Helm parameters of a values file under the image's name.
-    let alias = key_alias(if has_alias { entry.alias.trim() } else { Reference::parse(entry.image).name });
+    let alias = key_alias(if has_alias { own_alias } else { Reference::parse(entry.image).name });
     let first = declared.partition_point(|own| own.alias < &*alias);
     for own in declared.get_mut(first..).unwrap_or_default().iter_mut().take_while(|own| own.alias == alias) {
         if has_alias || Setting::HELM.contains(&own.setting) {
@@ -88,5 +91,4 @@ fn own_options<'d>(entry: Entry<'d>, mut options: Options<'d>, declared: &mut [D
             options.set(own.setting, own.value);
         }
     }
-    options
 }

@@ -50,7 +50,7 @@ impl<'d> DeclaredSetting<'d> {
     /// Whether the value has white space around it that 0.x, or in a resource any version, does not trim.
     pub fn keeps_white_space(&self) -> bool {
         !matches!(self.setting, Setting::IgnoreTags | Setting::Platforms | Setting::Method | Setting::Branch)
-            && self.value.node.as_str().is_some_and(|whole| whole != self.value.text)
+            && self.value.node.as_str().is_some_and(|whole| whole.len() != self.value.text.len())
     }
 
     /// The namespace that a pull secret or a write-back method names for its Secret.

@@ -20,8 +20,7 @@ fn strings(list: Option<Node<'_>>) -> impl Iterator<Item = (Node<'_>, &str)> {
 impl<'d> Subscription<'d> {
     pub fn of_annotations(annotations: Option<Node<'d>>) -> Vec<Self> {
         let mut subscriptions = Vec::new();
-        for (key, node) in annotations.entries() {
-            let Some(name) = key.strip_prefix(PREFIX) else { continue };
+        for (name, node) in annotations.entries().under(PREFIX) {
             if let Some(names) = name.strip_prefix("subscribe.") {
                 let mut parts = names.split('.').take(2).map(|part| (node, part)).collect::<Vec<_>>();
                 subscriptions.push(Self { services: parts.pop().into_iter().collect(), triggers: parts });

@@ -90,6 +90,7 @@ impl Schema {
     }
 
     /// Whether the value has the right type, whatever is inside it.
+    #[inline(always)]
     pub fn admits(&self, node: Node<'_>) -> bool {
         match (self, node.kind()) {
             (Self::Int | Self::IntOrString, Type::Float) => node.as_f64().is_some_and(|number| number.fract() == 0.0),

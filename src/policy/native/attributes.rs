@@ -18,9 +18,6 @@ pub(super) struct Attributes<'a> {
     pub(super) surroundings: Surroundings<'a>,
     pub(super) group: &'a str,
     pub(super) version: &'a str,
-    /// The version that the client wrote, which the API server may have converted.
-    pub(super) written_version: &'a str,
-    pub(super) kind: &'a str,
     pub(super) resource: Cow<'a, str>,
     pub(super) subresource: &'a str,
     pub(super) name: &'a str,
@@ -30,7 +27,7 @@ pub(super) struct Attributes<'a> {
 
 impl<'a> Attributes<'a> {
     pub(super) fn new(request: &Request<'a>, surroundings: Surroundings<'a>) -> Option<Self> {
-        match request.review.filter(|review| review.field("resource").is_some()) {
+        match review_in(request) {
             Some(review) => Some(Self::of_review(request, review, surroundings)),
             None => Some(Self::of_object(request, request.object.or(request.old)?, surroundings)),
         }
@@ -44,8 +41,6 @@ impl<'a> Attributes<'a> {
             surroundings,
             group,
             version: resource.text("version"),
-            written_version: review.field("requestResource").or(resource).text("version"),
-            kind: review.get("kind").text("kind"),
             resource: plural.into(),
             subresource: review.text("subResource"),
             name: review.text("name"),
@@ -61,8 +56,6 @@ impl<'a> Attributes<'a> {
             surroundings,
             group,
             version,
-            written_version: version,
-            kind,
             resource: definition.map_or_else(|| plural_of(kind).into(), |definition| definition.plural.as_str().into()),
             subresource: "",
             name: object.name(),
@@ -72,6 +65,17 @@ impl<'a> Attributes<'a> {
                 (_, written) => written,
             },
         }
+    }
+
+    /// Few requests need this, and a review's is parsed only then.
+    pub(super) fn kind(&self) -> &'a str {
+        let of_object = || self.request.object.or(self.request.old).map_or("", Object::kind_name);
+        review_in(&self.request).map_or_else(of_object, |review| review.get("kind").text("kind"))
+    }
+
+    /// The version that the client wrote, which the API server may have converted.
+    pub(super) fn written_version(&self) -> &'a str {
+        review_in(&self.request).field("requestResource").map_or(self.version, |resource| resource.text("version"))
     }
 
     pub(super) fn is_about_a_namespace(&self) -> bool {
@@ -112,7 +116,7 @@ impl<'a> Attributes<'a> {
 
     /// `request`, where no review has brought one.
     pub(super) fn request_value(&self) -> Value {
-        let kind = json!({"group": self.group, "version": self.version, "kind": self.kind});
+        let kind = json!({"group": self.group, "version": self.version, "kind": self.kind()});
         let resource = json!({"group": self.group, "version": self.version, "resource": self.resource});
         let options = match self.request.operation {
             Operation::Update => "UpdateOptions",
@@ -133,4 +137,8 @@ impl<'a> Attributes<'a> {
         json_patch::merge(&mut request, &json!({"name": present(self.name), "namespace": present(self.namespace)}));
         request
     }
+}
+
+fn review_in<'a>(request: &Request<'a>) -> Option<Node<'a>> {
+    request.review.filter(|review| review.field("resource").is_some())
 }

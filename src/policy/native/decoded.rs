@@ -25,7 +25,7 @@ pub(super) fn decoded(object: Node<'_>, attributes: &Attributes<'_>) -> Option<V
         metadata.retain(|_, value| !is_empty(value));
     }
     // Go leaves out nearly every empty field, but not this one.
-    if let (Value::Object(role), RBAC, "Role" | "ClusterRole") = (&mut object, attributes.group, attributes.kind) {
+    if let (Value::Object(role), RBAC, "Role" | "ClusterRole") = (&mut object, attributes.group, attributes.kind()) {
         role.entry("rules").or_insert(Value::Null);
     }
     if attributes.is_about_a_namespace() {

@@ -5,7 +5,7 @@ use serde::Deserialize;
 use super::attributes::{Attributes, NAME_LABEL};
 use super::selector::LabelSelector;
 use crate::document::Lookup;
-use crate::grammar::Answer;
+use crate::grammar::{Answer, cut};
 use crate::model::{Object, Operation};
 
 #[derive(Default, Deserialize)]
@@ -135,17 +135,21 @@ impl Rule {
             && self.api_groups.holds(attributes.group)
             && self.resources().any(is_resource)
             && (self.resource_names.is_empty() || self.resource_names.iter().any(|name| name == attributes.name))
-            && (self.api_versions.holds(attributes.written_version)
-                || policy == MatchPolicy::Equivalent && self.has_equivalent_version(attributes))
+            && self.has_version(attributes, policy)
     }
 
-    fn has_equivalent_version(&self, attributes: &Attributes<'_>) -> bool {
-        let definition = attributes.surroundings.definition(attributes.group, attributes.kind);
-        let served = definition.into_iter().flat_map(|definition| &definition.equivalent_versions);
-        served.map(String::as_str).chain([attributes.version]).any(|version| self.api_versions.holds(version))
+    fn has_version(&self, attributes: &Attributes<'_>, policy: MatchPolicy) -> bool {
+        let is_listed = |version: &str| self.api_versions.holds(version);
+        if policy == MatchPolicy::Exact {
+            return is_listed(attributes.written_version());
+        }
+        let definition = || attributes.surroundings.definition(attributes.group, attributes.kind());
+        is_listed(attributes.version)
+            || is_listed(attributes.written_version())
+            || definition().is_some_and(|it| it.equivalent_versions.iter().any(|version| is_listed(version)))
     }
 
     fn resources(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.resources.0.iter().map(|entry| entry.split_once('/').unwrap_or((entry, "")))
+        self.resources.0.iter().map(|entry| cut(entry, b'/').unwrap_or((entry, "")))
     }
 }

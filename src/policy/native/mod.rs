@@ -116,7 +116,7 @@ impl NativePolicies {
     /// None for policies and bindings, which are exempt so that a bad one can always be repaired.
     fn attributes<'a>(&'a self, request: &Request<'a>, context: &'a Context) -> Option<Attributes<'a>> {
         let attributes = Attributes::new(request, Surroundings([&self.beside, context]))?;
-        (attributes.group != load::GROUP || !load::KINDS.contains(&attributes.kind)).then_some(attributes)
+        (attributes.group != load::GROUP || !load::KINDS.contains(&attributes.kind())).then_some(attributes)
     }
 }
 
