@@ -4,7 +4,8 @@ use json_patch::Patch;
 use serde_json::Value;
 
 use super::drift::Managers;
-use super::{Engine, patch, rule, unfinished, updater, with_object};
+use super::updater::MatchInputs;
+use super::{Engine, patch, rule, unfinished, with_object};
 use crate::budget;
 use crate::checks::OUT_OF_BUDGET;
 use crate::document::{Document, Lookup, Place};
@@ -12,7 +13,7 @@ use crate::finding::{Finding, Mode, Severity};
 use crate::grammar::Answer;
 use crate::model::{Object, Request};
 use crate::policy::format::Managed;
-use crate::policy::{self, Policy, PolicyInput};
+use crate::policy::{self, Policy};
 
 /// What the mutations make of a request.
 #[derive(Default)]
@@ -150,33 +151,21 @@ impl<'a> Engine<'a> {
             // kept.
             let mut pass = Mutation::default();
             let applied_before = applied.len();
-            let Some(object) = with_object(request, patched.as_ref()).object else { return Ok(pass) };
-            let policies = self.policies.policies_for(updater::as_matched(&self.input(object, request, &offline)));
-            let steps =
-                policies.into_iter().flat_map(|policy| policy.mutations.iter().map(move |mutation| (policy, mutation)));
-            let sees_kind =
-                |(_, mutation): &Step<'a>| mutation.selectors.iter().all(|it| it.may_match_kind(object.kind_name()));
-            let steps: Vec<_> = steps.filter(|step| sees_kind(step) && !is_among(restless, *step)).collect();
-            for step @ (policy, mutation) in steps {
-                let current = patched.as_ref().map(|patched| Object::new(patched.root())).or(request.object);
-                let Some(object) = current else { continue };
-                let tried = budget::attempt(|| self.try_step(step, &self.input(object, request, &offline), managers));
-                let stopped = |cause| refusal(step, &format!("was not applied: {cause}"));
-                match tried.unwrap_or_else(|cause| Outcome::Refused(stopped(cause).into())) {
-                    Outcome::Nothing => {}
-                    Outcome::Refused(finding) => pass.findings.push(*finding),
-                    Outcome::Changed(_, place) if mutation.mode < Mode::Enforce => {
-                        let origin = Some(policy.origin.clone());
-                        pass.findings.push(
-                            Finding { origin, ..withheld_finding(&mutation.name, &place) }.in_mode(mutation.mode),
-                        );
-                        pass.changes.push(Change { rule: mutation.name.clone(), mode: mutation.mode });
-                    }
-                    Outcome::Changed(..) if is_among(&applied, step) => return Err(step),
-                    Outcome::Changed(object, _) => {
-                        patched = Some(Document::from_value(&object));
-                        applied.push(step);
-                    }
+            // The steps are those that the object matches at the start. Its inputs are built again after each change.
+            let mut steps = None;
+            while let Some(object) = with_object(request, patched.as_ref()).object {
+                let inputs = MatchInputs::of(self.input(object, request, &offline));
+                let steps = steps.get_or_insert_with(|| self.steps_for(&inputs).into_iter());
+                let mut others = steps.filter(|&step| !is_among(restless, step));
+                let change = others.find_map(|step| Some((step, self.run_step(step, &inputs, managers, &mut pass)?)));
+                let Some((step, object)) = change else { break };
+                if is_among(&applied, step) {
+                    return Err(step);
+                }
+                patched = Some(Document::from_value(&object));
+                applied.push(step);
+                if steps.len() == 0 {
+                    break;
                 }
             }
             if applied.len() == applied_before {
@@ -188,18 +177,49 @@ impl<'a> Engine<'a> {
         }
     }
 
+    fn steps_for(&self, inputs: &MatchInputs<'_>) -> Vec<Step<'a>> {
+        let (policies, kind) = (self.policies.policies_for(inputs.iter()), inputs.own.object.kind_name());
+        let steps =
+            policies.into_iter().flat_map(|policy| policy.mutations.iter().map(move |mutation| (policy, mutation)));
+        steps.filter(|(_, mutation)| mutation.selectors.iter().all(|it| it.may_match_kind(kind))).collect()
+    }
+
+    /// The new object, if the step changes it and is enforced. What else there is to say goes into `pass`.
+    fn run_step(
+        &self,
+        step @ (policy, mutation): Step<'a>,
+        inputs: &MatchInputs<'_>,
+        managers: Managers<'_>,
+        pass: &mut Mutation,
+    ) -> Option<Value> {
+        let stopped = |cause| Outcome::Refused(refusal(step, &format!("was not applied: {cause}")).into());
+        match budget::attempt(|| self.try_step(step, inputs, managers)).unwrap_or_else(stopped) {
+            Outcome::Nothing => {}
+            Outcome::Refused(finding) => pass.findings.push(*finding),
+            Outcome::Changed(_, place) if mutation.mode < Mode::Enforce => {
+                let origin = Some(policy.origin.clone());
+                pass.findings
+                    .push(Finding { origin, ..withheld_finding(&mutation.name, &place) }.in_mode(mutation.mode));
+                pass.changes.push(Change { rule: mutation.name.clone(), mode: mutation.mode });
+            }
+            Outcome::Changed(object, _) => return Some(object),
+        }
+        None
+    }
+
     fn try_step(
         &self,
         step @ (policy, mutation): Step<'a>,
-        input: &PolicyInput<'_>,
+        inputs: &MatchInputs<'_>,
         managers: Managers<'_>,
     ) -> Outcome {
-        let applies = updater::holds_for_all(input, |input| match policy.matches(input)? {
+        let input = &inputs.own;
+        let applies = inputs.all(|input| match policy.matches(input)? {
             Answer::Yes => rule::all_match(&mutation.selectors, &policy.constants, input),
             _ => Ok(Answer::No),
         });
         let changed = match applies {
-            Ok(Answer::Yes) if !input.is_fragment() && !self.is_waived(input, &mutation.name) => {
+            Ok(Answer::Yes) if !input.is_fragment() && !self.is_waived(inputs, &mutation.name) => {
                 patch::apply(&mutation.action, &policy.constants, input)
             }
             Err(error) if !input.is_fragment() => Err(error.to_string()),

@@ -1,8 +1,11 @@
 //! Runs Kubernetes' native policies, and applies to them what argogate adds: exceptions, and skipping a change that an
 //! ApplicationSet would undo. The rest of the engine reaches native policies only through this file.
 
+use std::cell::LazyCell;
+
 use super::Engine;
 use super::drift::Managers;
+use super::updater::MatchInputs;
 use crate::budget;
 use crate::document::{Document, Node};
 use crate::finding::{Finding, Severity, Verdict};
@@ -34,8 +37,8 @@ impl Engine<'_> {
             }
             false
         };
-        let is_waived =
-            |policy: &str| self.is_waived(&self.input(object, request, &self.offline_review(request)), policy);
+        let offline = LazyCell::new(|| self.offline_review(request));
+        let is_waived = |policy: &str| self.is_waived(&MatchInputs::of(self.input(object, request, &offline)), policy);
         let hooks = Hooks { is_waived: &is_waived, accepts: &mut accepts };
         let mut mutated = self.policies.native.mutate(request, self.context, hooks);
         mutated.findings.extend(skipped.into_iter().map(|(_, finding)| finding));

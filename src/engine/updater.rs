@@ -1,5 +1,6 @@
 //! An ImageUpdater stands in Argo CD's namespace and has no project, so it is matched by the Applications that it selects.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -48,19 +49,26 @@ pub fn selections<'a>(input: &PolicyInput<'a>) -> Vec<Selection<'a>> {
     selections
 }
 
-/// The input for each selection, or else the input itself.
-pub fn as_matched<'a>(input: &PolicyInput<'a>) -> impl Iterator<Item = PolicyInput<'a>> + use<'a> {
-    let selections = selections(input);
-    let own = selections.is_empty().then_some(*input);
-    selections.into_iter().map(|selection| selection.input).chain(own)
+/// What a mutation or an exception must match. It acts on the whole resource, so that is each of the selections.
+pub struct MatchInputs<'a> {
+    pub own: PolicyInput<'a>,
+    selections: Vec<Selection<'a>>,
 }
 
-/// For a mutation or an exception, which acts on the whole resource.
-pub fn holds_for_all<'a>(
-    input: &PolicyInput<'a>,
-    matches: impl Fn(&PolicyInput<'a>) -> Result<Answer, Error>,
-) -> Result<Answer, Error> {
-    as_matched(input).try_fold(Answer::Yes, |answer, input| Ok(answer.min(matches(&input)?)))
+impl<'a> MatchInputs<'a> {
+    pub fn of(own: PolicyInput<'a>) -> Self {
+        Self { own, selections: selections(&own) }
+    }
+
+    /// The input for each selection, or else the object's own.
+    pub fn iter(&self) -> impl Iterator<Item = PolicyInput<'a>> {
+        let own = self.selections.is_empty().then_some(self.own);
+        self.selections.iter().map(|selection| selection.input).chain(own)
+    }
+
+    pub fn all(&self, matches: impl Fn(&PolicyInput<'a>) -> Result<Answer, Error>) -> Result<Answer, Error> {
+        self.iter().try_fold(Answer::Yes, |answer, input| Ok(answer.min(matches(&input)?)))
+    }
 }
 
 /// Runs a rule on the references that select an Application to which it applies. Selections that the rule cannot tell
@@ -90,8 +98,9 @@ pub fn run_rule<'a>(rule: &'a Rule, policy: &'a Policy, selections: &[Selection<
     for (input, applies, references) in runs.into_values() {
         let is_covered =
             |place: &Place| reference_at(place).is_none_or(|reference| references.contains_key(&reference));
+        let needs_project = LazyCell::new(|| allows_by_project(rule, policy, &input));
         for mut finding in rule::run_on(rule, policy, &input, applies, Some(&is_covered)) {
-            add_selections(&mut finding, &references);
+            add_selections(&mut finding, &references, || *needs_project);
             let key = (finding.place.clone(), finding.reported_severity());
             let position = *positions.entry(key).or_insert(findings.len());
             match findings.get_mut(position) {
@@ -108,16 +117,23 @@ pub fn run_rule<'a>(rule: &'a Rule, policy: &'a Policy, selections: &[Selection<
 type ByReference<'s, 'a> = BTreeMap<usize, Vec<&'s Selection<'a>>>;
 
 /// Tells the ratchet and the reader for which Applications the finding holds.
-fn add_selections(finding: &mut Finding, references: &ByReference<'_, '_>) {
+fn add_selections(finding: &mut Finding, references: &ByReference<'_, '_>, needs_project: impl Fn() -> bool) {
     let within = reference_at(&finding.place).map_or(0..=usize::MAX, |reference| reference..=reference);
     let mut selections = references.range(within).flat_map(|(_, selections)| selections);
     finding.selected_deployments = selections.clone().map(|selection| selection.deployment).collect();
     budget::retain(KEY_BYTES * finding.selected_deployments.len());
     if let Some(app) = selections.find_map(|selection| selection.input.app) {
         finding.remark(format_args!("for the Application `{}`", app.name()));
-    } else if finding.help.as_ref().is_some_and(|help| help.contains("{project}")) {
+    } else if needs_project() {
         finding.remark("no Application is selected yet, so there is no project");
     }
+}
+
+fn allows_by_project<'a>(rule: &'a Rule, policy: &'a Policy, input: &PolicyInput<'a>) -> bool {
+    let Demand::Allow(_, list) = &rule.demand else { return false };
+    list.resolve(input, &policy.constants, |allowed| {
+        allowed.patterns.iter().flat_map(|(pattern, _)| pattern.variables()).any(|name| name == "project")
+    })
 }
 
 fn reference_at(place: &Place) -> Option<usize> {

@@ -1,6 +1,7 @@
 //! Exceptions. A waived finding stays as a note, so that an audit shows what each exception covers.
 
-use super::{Engine, updater};
+use super::Engine;
+use super::updater::MatchInputs;
 use crate::finding::{Finding, Severity};
 use crate::grammar::Answer;
 use crate::policy::{Exception, PolicyInput};
@@ -11,7 +12,7 @@ impl<'a> Engine<'a> {
         if findings.is_empty() {
             return;
         }
-        for exception in self.exceptions(input) {
+        for exception in self.exceptions(&MatchInputs::of(*input)) {
             let name = &exception.name;
             let is_named = |finding: &&mut Finding| exception.rules.iter().any(|rule| *rule == finding.rule);
             for finding in
@@ -35,25 +36,25 @@ impl<'a> Engine<'a> {
         let _ = budget::attempt(|| self.waive(input, findings));
     }
 
-    pub(super) fn is_waived(&self, input: &PolicyInput<'_>, rule: &str) -> bool {
+    pub(super) fn is_waived(&self, inputs: &MatchInputs<'_>, rule: &str) -> bool {
         let covers = |exception: &&Exception| {
             self.expiry(exception).is_none()
                 && exception.values.is_none()
                 && exception.rules.iter().any(|name| name == rule)
         };
-        self.exceptions(input).iter().any(covers)
+        self.exceptions(inputs).iter().any(covers)
     }
 
-    fn exceptions(&self, input: &PolicyInput<'_>) -> Vec<&'a Exception> {
-        let matches = |exception: &&Exception| match updater::holds_for_all(input, |input| {
-            exception.selector.matches(input, &exception.constants)
-        }) {
-            // A file often has no namespace yet, so whether the exception matches is known only at admission.
-            Ok(Answer::Maybe) => !input.is_final(),
-            answer => answer == Ok(Answer::Yes),
+    fn exceptions(&self, inputs: &MatchInputs<'_>) -> Vec<&'a Exception> {
+        let matches = |exception: &&Exception| {
+            match inputs.all(|input| exception.selector.matches(input, &exception.constants)) {
+                // A file often has no namespace yet, so whether the exception matches is known only at admission.
+                Ok(Answer::Maybe) => !inputs.own.is_final(),
+                answer => answer == Ok(Answer::Yes),
+            }
         };
         // It must match for every selection, so the first will do to find it.
-        self.policies.exceptions_for(&updater::as_matched(input).next().unwrap_or(*input)).filter(matches).collect()
+        self.policies.exceptions_for(&inputs.iter().next().unwrap_or(inputs.own)).filter(matches).collect()
     }
 
     /// The last day of an exception that has ended.
