@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 use serde_json::{Value, json};
 
@@ -96,11 +97,10 @@ fn objects(manifests: &[ManifestFile], paths: &[Option<PathBuf>], overlays: &Ove
     let of_parents: Vec<&Patch> =
         lists.iter().flat_map(|list| list.iter()).filter(|patch| patch.changes_sources()).collect();
 
-    let mut starts = Vec::new();
-    for (manifest, path, document) in found {
+    let starts = found.into_par_iter().filter_map(|(manifest, path, document)| {
         let object = Object::new(document.root());
         let rank = match overlays.of(manifest) {
-            Some(own) if own.is_patch => continue,
+            Some(own) if own.is_patch => return None,
             Some(own) if own.selecting(object).any(Patch::changes_sources) => Rank::PatchedObject,
             Some(own) if own.is_built && of_parents.iter().any(|patch| patch.selects(object)) => Rank::PatchedObject,
             Some(own) if own.is_built => Rank::ListedObject,
@@ -109,9 +109,9 @@ fn objects(manifests: &[ManifestFile], paths: &[Option<PathBuf>], overlays: &Ove
         };
         let definition = Definition::in_file(manifest.source.clone(), Some(document.clone()));
         let subject = Deployable::Object(Deployed::new(document.clone(), definition, ""));
-        starts.push(Start { subject, file: path.clone(), rank });
-    }
-    starts
+        Some(Start { subject, file: path.clone(), rank })
+    });
+    starts.collect()
 }
 
 /// A parent's `kustomize.patches` and `kustomize.components` change its children as an overlay does.
