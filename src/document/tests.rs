@@ -154,7 +154,10 @@ fn a_no_break_space_is_blamed_only_where_it_causes_the_error() {
     let cause = |text: &str| {
         Document::from_yaml(text).map(drop).map_err(|error| (error.message.contains("no-break"), error.offset))
     };
-    for harmless in ["# Note:\u{a0}see\n", "a: \"Note:\u{a0}see\"\n"] {
+    let indented = "a:\n  b: 1\n  c: 1\n  d: 1\n  e: 1\n  f: 1\ng:\n  - h\n  - i\n".replace("  ", "\u{a0}\u{a0}");
+    assert_eq!(cause(&indented), Err((true, 3)));
+    assert!(matches!(cause("a: Note:\u{a0}see\nb: [c\n"), Err((false, _))));
+    for harmless in [&"# Note:\u{a0}see\n".repeat(5), "a: \"Note:\u{a0}see\"\n"] {
         assert!(matches!(cause(&format!("{harmless}b:\n  c: 1\n d: 2\n")), Err((false, _))), "{harmless}");
         assert_eq!(cause(&format!("{harmless}b:\u{a0}1\nc: 2\n")), Err((true, harmless.len() + 2)), "{harmless}");
     }

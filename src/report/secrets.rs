@@ -8,10 +8,10 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-/// What stands before the `@` of a URL, with or without its scheme, and the start of what follows.
+/// What stands before the `@` of a URL, with or without its scheme.
 static USER_INFO: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let after_scheme = r#"//([^\s"`/]*:[^\s"`]*|[^\s"`/]{20,})@([^\s"`]{0,6})"#;
-    let bare = r#"(?:^|[\s"'`=!])([A-Za-z0-9._-]+:[^\s"`/]*)@([A-Za-z0-9.-]+)[/:]"#;
+    let after_scheme = r#"//([^\s"`/]*:[^\s"`]*|[^\s"`/]{20,})@"#;
+    let bare = r#"(?:^|[\s"'`=!])([A-Za-z0-9._-]+:(?:[^\s"`/][^\s"`]*)?|[A-Za-z0-9_-]{20,})@[A-Za-z0-9.-]+[/:`]"#;
     Regex::new(&format!("{after_scheme}|{bare}")).ok()
 });
 
@@ -75,10 +75,10 @@ pub(super) fn masked(part: &str, start: usize, hidden: &[Range<usize>]) -> Strin
 fn in_urls(text: &str) -> Vec<Range<usize>> {
     let mut hidden = Vec::new();
     for found in USER_INFO.iter().flat_map(|pattern| pattern.captures_iter(text)) {
-        let mut groups = found.iter().skip(1).flatten();
-        let (Some(user_info), Some(host)) = (groups.next(), groups.next()) else { continue };
+        let Some(user_info) = found.iter().skip(1).flatten().next() else { continue };
         // The last `@` of `registry:5000/web@sha256:…` starts a digest.
-        let is_digest = matches!(host.as_str(), "sha256" | "sha384" | "sha512");
+        let rest = text.get(user_info.end()..).unwrap_or_default();
+        let is_digest = ["@sha256:", "@sha384:", "@sha512:"].iter().any(|start| rest.starts_with(start));
         let (start, whole) = (user_info.start(), user_info.as_str());
         let Some(end) = (if is_digest { whole.rfind('@') } else { Some(whole.len()) }) else { continue };
         let user = whole.get(..end).and_then(|user_info| user_info.split(':').next()).unwrap_or_default();
@@ -171,6 +171,10 @@ mod tests {
         assert_hides("https://«ghp_0123456789abcdefghij»:«x-oauth-basic»@host https://«0123456789abcdefghijk»:@host");
         assert_hides("https://me@corp.com:«p'w»@host/x https//me:«1234/pw»@host/x 'me:«pw»@host/x'");
         assert_hides("oci://me:«pw»@host:5000/a@sha256:1 oci://me@host:5000/a@sha256:1 oci://me:«a@b»@host/a@sha512:1");
+        assert_hides(
+            "`«ghp0123456789abcdefghij»@host/a` `me:«pw»@host` x=me:«a/pw»@host/a@sha256:1 //me:«pw»@sha256.io/a",
+        );
+        assert_hides("a-long-name-of-an-image@sha256:1 host:5000/a@sha256:1");
         assert_hides("git@host:a/b nginx:1.27@sha256:1 email:me@corp.com, https://host/a@b");
         assert_hides(
             "ssh://git@host/a https://acme@dev.azure.com/a oci://host:5000/a@sha256:1 https://me:${TOKEN}@host",

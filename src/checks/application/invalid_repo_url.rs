@@ -52,7 +52,8 @@ fn check<'a>(input: &AppInput<'a>, source: Source<'a>, findings: &mut Findings) 
         .with_value(after)
         .help(format!("write `{mark}` after the host"))
         .fix(
-            (!before.contains('@') || before.contains("git@"))
+            // The `:` may also be the one before a password with a `/` in it.
+            ((!before.contains('@') || before.contains("git@")) && !after.contains('@'))
                 .then(|| Fix::replace(Safety::Unsafe, node, &format!("{before}{mark}{after}"))),
         );
 }

@@ -4,35 +4,35 @@ use crate::document::ParseError;
 
 pub const NO_BREAK_SPACES: [char; 3] = ['\u{a0}', '\u{2007}', '\u{202f}'];
 
-/// Each try reads the text again.
-const MOST_TRIES: usize = 4;
-
-/// Names one that stands where YAML needs a space: in the indentation, or after a `:` or a `-`. The parser often stumbles
-/// only lines later. One in a comment or a string is harmless, so the error must change once the space is replaced.
+/// Names one as the cause if the parser gets further once they are all ordinary spaces. It often stumbles only lines after
+/// the one that matters, and one in a comment or a string is harmless.
 pub(super) fn as_cause(
     error: ParseError,
     text: &str,
     offset: usize,
-    error_in: impl Fn(&str) -> Option<ParseError>,
+    error_in: impl FnOnce(&str) -> Option<ParseError>,
 ) -> ParseError {
-    let is_structure = |&(at, space): &(usize, char)| {
-        let before = text.get(..at).unwrap_or_default();
-        NO_BREAK_SPACES.contains(&space)
-            && (before.ends_with(':')
-                || before.trim_end_matches([' ', '-']).chars().next_back().is_none_or(|last| last == '\n'))
-    };
-    let changes_the_error = |&(at, _): &(usize, char)| {
-        let line_end = text.get(at..).and_then(|rest| rest.find('\n')).map_or(text.len(), |length| at + length);
-        let (start, rest) = text.split_at(line_end);
-        let mended = start.replace(NO_BREAK_SPACES, " ") + rest;
-        let line = |text: &str, error: &ParseError| {
-            text.get(..error.offset.saturating_sub(offset)).map(|before| before.matches('\n').count())
-        };
-        error_in(&mended)
-            .is_none_or(|other| other.message != error.message || line(&mended, &other) != line(text, &error))
-    };
-    let mut suspects = text.char_indices().filter(is_structure).take(if error.is_limit { 0 } else { MOST_TRIES });
-    let Some((at, space)) = suspects.find(changes_the_error) else { return error };
-    let code = u32::from(space);
+    let Some(first) = text.find(NO_BREAK_SPACES).filter(|_| !error.is_limit) else { return error };
+    let mended = text.replace(NO_BREAK_SPACES, " ");
+    let characters_before =
+        |text: &str, error: &ParseError| text.get(..error.offset.saturating_sub(offset)).map(|it| it.chars().count());
+    if error_in(&mended).is_some_and(|other| characters_before(&mended, &other) <= characters_before(text, &error)) {
+        return error;
+    }
+    let at = in_structure(text).unwrap_or(first);
+    let code = text.get(at..).and_then(|rest| rest.chars().next()).map_or(0, u32::from);
     ParseError::syntax(offset + at, format!("a no-break space (U+{code:04X}) stands where an ordinary one belongs"))
+}
+
+/// The first that stands in the indentation, or after a `:` or a `-`, with no comment or quote before it on its line.
+fn in_structure(text: &str) -> Option<usize> {
+    let mut start = 0;
+    text.split_inclusive('\n').find_map(|line| {
+        let before = line.split_once(NO_BREAK_SPACES).map(|(before, _)| before).filter(|before| {
+            !before.contains(['#', '"', '\'']) && (before.ends_with(':') || before.trim_matches([' ', '-']).is_empty())
+        });
+        let found = before.map(|before| start + before.len());
+        start += line.len();
+        found
+    })
 }
