@@ -128,7 +128,7 @@ impl Copy<'_> {
                 self.builder.record(Record::new(Extent::default(), start..start, Style::Plain));
             }
         }
-        for child in node.items().chain(node.entries().map(|(_, value)| value)) {
+        for child in node.items().chain(node.values()) {
             if (self.keep)(child) {
                 self.node(child, &[]);
             }

@@ -220,7 +220,7 @@ impl<'d> Node<'d> {
 
     /// Like [`Self::field`], with the key in any letter case, as Go's JSON decoder finds it.
     pub fn field_any_case(self, key: &str) -> Option<Self> {
-        self.entries().find(|(own, value)| own.eq_ignore_ascii_case(key) && !value.is_null()).map(|(_, value)| value)
+        self.values().find(|value| value.key().eq_ignore_ascii_case(key) && !value.is_null())
     }
 
     /// Like [`Self::field`], and also None for `""`, which Go cannot tell from an absent string.
@@ -471,6 +471,7 @@ pub trait Lookup<'d>: Copy {
     fn text(self, key: &str) -> &'d str;
     fn items(self) -> Items<'d>;
     fn entries(self) -> Entries<'d>;
+    fn values(self) -> Items<'d>;
     fn as_str(self) -> Option<&'d str>;
     /// Whether this is the boolean `true`.
     fn is_true(self) -> bool;
@@ -493,7 +494,7 @@ impl<'d> Lookup<'d> for Option<Node<'d>> {
 
     #[inline]
     fn text(self, key: &str) -> &'d str {
-        self.get(key).as_str().unwrap_or_default()
+        self.map_or("", |node| node.text(key))
     }
 
     #[inline]
@@ -503,7 +504,12 @@ impl<'d> Lookup<'d> for Option<Node<'d>> {
 
     #[inline]
     fn entries(self) -> Entries<'d> {
-        self.map(Node::entries).unwrap_or_default()
+        Entries(self.values())
+    }
+
+    #[inline]
+    fn values(self) -> Items<'d> {
+        self.map(Node::values).unwrap_or_default()
     }
 
     #[inline]

@@ -38,6 +38,13 @@ pub struct Change {
 /// One mutation of one policy.
 type Step<'a> = (&'a Policy, &'a policy::Mutation);
 
+/// The object while the mutations run.
+#[derive(Default)]
+struct Settling<'a> {
+    patched: Option<Document>,
+    applied: Vec<Step<'a>>,
+}
+
 /// What a step would do to the object as it stands.
 enum Outcome {
     Nothing,
@@ -142,39 +149,48 @@ impl<'a> Engine<'a> {
         request: &Request<'_>,
         managers: Managers<'_>,
     ) -> Result<Mutation, Step<'a>> {
-        let is_among = |steps: &[Step<'a>], step: Step<'a>| steps.iter().any(|other| std::ptr::eq(other.1, step.1));
-        let mut applied: Vec<Step<'a>> = Vec::new();
-        let mut patched: Option<Document> = None;
-        let offline = self.offline_review(request);
+        let (offline, mut settling) = (self.offline_review(request), Settling::default());
         loop {
+            let applied_before = settling.applied.len();
+            let mut pass = self.pass(&mut settling, restless, request, &offline, managers)?;
             // Only the last pass, which changes nothing, sees the object as it will be stored, so only its findings are
             // kept.
-            let mut pass = Mutation::default();
-            let applied_before = applied.len();
-            // The steps are those that the object matches at the start. Its inputs are built again after each change.
-            let mut steps = None;
-            while let Some(object) = with_object(request, patched.as_ref()).object {
-                let inputs = MatchInputs::of(self.input(object, request, &offline));
-                let steps = steps.get_or_insert_with(|| self.steps_for(&inputs).into_iter());
-                let mut others = steps.filter(|&step| !is_among(restless, step));
-                let change = others.find_map(|step| Some((step, self.run_step(step, &inputs, managers, &mut pass)?)));
-                let Some((step, object)) = change else { break };
-                if is_among(&applied, step) {
-                    return Err(step);
-                }
-                patched = Some(Document::from_value(&object));
-                applied.push(step);
-                if steps.len() == 0 {
-                    break;
-                }
-            }
-            if applied.len() == applied_before {
-                pass.changes.extend(
-                    applied.iter().map(|(_, mutation)| Change { rule: mutation.name.clone(), mode: Mode::Enforce }),
-                );
-                return Ok(Mutation { patched, ..pass });
+            if settling.applied.len() == applied_before {
+                let change = |(_, mutation): Step<'a>| Change { rule: mutation.name.clone(), mode: Mode::Enforce };
+                pass.changes.extend(settling.applied.into_iter().map(change));
+                return Ok(Mutation { patched: settling.patched, ..pass });
             }
         }
+    }
+
+    /// Tries each step that the object matches at the start. The error is a step that changes it a second time.
+    fn pass(
+        &self,
+        settling: &mut Settling<'a>,
+        restless: &[Step<'a>],
+        request: &Request<'_>,
+        offline: &Option<Document>,
+        managers: Managers<'_>,
+    ) -> Result<Mutation, Step<'a>> {
+        let is_among = |steps: &[Step<'a>], step: Step<'a>| steps.iter().any(|other| std::ptr::eq(other.1, step.1));
+        let (mut pass, mut steps) = (Mutation::default(), None);
+        // The inputs borrow the object, so they are built again after each change.
+        while let Some(object) = with_object(request, settling.patched.as_ref()).object {
+            let inputs = MatchInputs::of(self.input(object, request, offline));
+            let steps = steps.get_or_insert_with(|| self.steps_for(&inputs).into_iter());
+            let mut others = steps.filter(|&step| !is_among(restless, step));
+            let change = others.find_map(|step| Some((step, self.run_step(step, &inputs, managers, &mut pass)?)));
+            let Some((step, object)) = change else { break };
+            if is_among(&settling.applied, step) {
+                return Err(step);
+            }
+            settling.patched = Some(Document::from_value(&object));
+            settling.applied.push(step);
+            if steps.len() == 0 {
+                break;
+            }
+        }
+        Ok(pass)
     }
 
     fn steps_for(&self, inputs: &MatchInputs<'_>) -> Vec<Step<'a>> {

@@ -38,7 +38,8 @@ impl Engine<'_> {
             false
         };
         let offline = LazyCell::new(|| self.offline_review(request));
-        let is_waived = |policy: &str| self.is_waived(&MatchInputs::of(self.input(object, request, &offline)), policy);
+        let inputs = LazyCell::new(|| MatchInputs::of(self.input(object, request, &offline)));
+        let is_waived = |policy: &str| self.is_waived(&inputs, policy);
         let hooks = Hooks { is_waived: &is_waived, accepts: &mut accepts };
         let mut mutated = self.policies.native.mutate(request, self.context, hooks);
         mutated.findings.extend(skipped.into_iter().map(|(_, finding)| finding));

@@ -1,5 +1,7 @@
 //! The kinds of object that argogate knows something about.
 
+use crate::grammar::cut;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub enum Kind {
     Application,
@@ -44,12 +46,7 @@ impl Kind {
     }
 
     pub fn of(api_version: &str, kind: &str) -> Self {
-        let group = match api_version {
-            // Nearly every request has one of these.
-            "argoproj.io/v1alpha1" => "argoproj.io",
-            "v1" => "",
-            _ => api_version.split_once('/').map_or("", |(group, _)| group),
-        };
+        let group = cut(api_version, b'/').map_or("", |(group, _)| group);
         match (group, kind) {
             ("argoproj.io", "Application") => Self::Application,
             ("argoproj.io", "ApplicationSet") => Self::ApplicationSet,

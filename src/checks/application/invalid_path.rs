@@ -3,7 +3,6 @@ use crate::checks::reference::ARGO_CD;
 use crate::checks::{AppInput, Check, Findings, Visit};
 use crate::document::{Lookup, Node};
 use crate::finding::{Certainty, Doubt, Fix, Safety, Severity};
-use crate::grammar::name;
 use crate::model::{Source, Version};
 
 pub const CHECK: Check = Check {
@@ -54,7 +53,7 @@ fn check<'a>(input: &AppInput<'a>, source: Source<'a>, findings: &mut Findings) 
             .at(node, format!("`path` must be one folder, and `{path}` is a file or a pattern"))
             .help("name the folder, and choose files in it with `directory.include`")
             .likely(Doubt::Context);
-    } else if !name::is_plain_path(path) && (path.contains("://") || path.contains('\\') || path.trim() != path) {
+    } else if path.contains("://") || path.contains('\\') || path.trim() != path {
         findings
             .at(node, format!("`{path}` is taken as it is written, so Argo CD finds no such folder"))
             .help("write the folder from the repository's root, with `/` and no white space around it")

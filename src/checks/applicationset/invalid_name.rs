@@ -44,7 +44,7 @@ fn check(input: &CheckInput<'_>, findings: &mut Findings) {
     let is_nested = unprefixed.flat_map(|git| git.get("directories").items()).any(|item| {
         item.text("path").trim_start_matches("./").trim_matches('/').contains('/') && !item.get("exclude").is_true()
     });
-    let labels = set.spec().get("template").get("metadata").get("labels").entries().map(|(_, value)| value);
+    let labels = set.spec().get("template").get("metadata").get("labels").values();
     for (node, what) in [(node, "names")].into_iter().chain(labels.map(|label| (label, "labels"))) {
         let found = insertions(node.as_str().unwrap_or_default(), uses_go).into_iter().find_map(|insertion| {
             let meant = match (uses_go, insertion.name) {

@@ -50,9 +50,9 @@ impl<'s, 'd> Cursor<'s, 'd> {
                 self.node.values().for_each(|node| below(node, value, None).walk(visit));
             }
             Schema::Record(_) => {
-                let (fields, installed) = (self.schema.fields(), self.installed.get("properties"));
+                let installed = self.installed.get("properties");
                 for (key, node) in self.node.entries() {
-                    if let Some(field) = fields.iter().find(|field| field.name == key) {
+                    if let Some(field) = self.schema.field(key) {
                         below(node, &field.schema, installed.get(key)).walk(visit);
                     }
                 }

@@ -36,7 +36,7 @@ fn check(input: &UpdaterInput<'_, '_>, findings: &mut Findings) {
         let usual = if is_tag { "image.tag" } else { "image.repository" };
         let path = text.trim_start_matches('.');
         let path = path.strip_prefix("Values.").unwrap_or(path);
-        let what = if memchr::memchr2(b'/', b':', text.as_bytes()).is_some() && Reference::strict(text).is_some() {
+        let what = if text.contains(['/', ':']) && Reference::strict(text).is_some() {
             "an image"
         } else if is_tag
             && (USUAL_TAGS.contains(&text)

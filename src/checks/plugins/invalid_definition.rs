@@ -187,7 +187,7 @@ impl Validator<'_> {
             }
             let texts =
                 ["name", "title", "tooltip", "itemType", "collectionType", "string"].into_iter().filter_map(field);
-            for node in texts.chain(field("array").items()).chain(field("map").entries().map(|(_, value)| value)) {
+            for node in texts.chain(field("array").items()).chain(field("map").values()) {
                 self.string(node);
             }
         }

@@ -100,7 +100,7 @@ fn in_values(_: &AppInput<'_>, source: Source<'_>, findings: &mut Findings) {
 }
 
 fn check(node: Node<'_>, findings: &mut Findings) {
-    node.items().chain(node.entries().map(|(_, value)| value)).for_each(|child| check(child, findings));
+    node.items().chain(node.values()).for_each(|child| check(child, findings));
     let (Some(number), Some(spelling)) = (node.as_f64(), node.spelling()) else { return };
     let key = node.key().as_bytes();
     let ends_in =

@@ -170,14 +170,14 @@ fn read_bound(operator: Operator, text: &str) -> Result<(Bound<'_>, &str), Error
 }
 
 fn read_version(text: &str, allows_wildcards: bool) -> Option<(Version<'_>, usize)> {
-    fn cut(text: &str, mark: char) -> Option<(&str, &str)> {
+    fn split_identifiers(text: &str, mark: char) -> Option<(&str, &str)> {
         let Some((before, identifiers)) = text.split_once(mark) else { return Some((text, "")) };
         let is_identifier = |id: &str| !id.is_empty() && id.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'-');
         identifiers.split('.').all(is_identifier).then_some((before, identifiers))
     }
     let is_number = |part: &str| part.bytes().all(|byte| byte.is_ascii_digit());
-    let (text, _build) = cut(text.strip_prefix('v').unwrap_or(text), '+')?;
-    let (core, prerelease) = cut(text, '-')?;
+    let (text, _build) = split_identifiers(text.strip_prefix('v').unwrap_or(text), '+')?;
+    let (core, prerelease) = split_identifiers(text, '-')?;
     if prerelease.split('.').any(|id| id.len() > 1 && id.starts_with('0') && is_number(id)) {
         return None;
     }

@@ -72,6 +72,6 @@ pub fn in_object(object: Object<'_>) -> impl Iterator<Item = (Node<'_>, Result<N
         let is_plugin = || file.embedded().is_some_and(|root| root.map_or(true, |root| root.text("kind") == KIND));
         is_yaml && file.as_str().is_some_and(|text| text.contains(KIND) && text.lines().any(is_kind)) && is_plugin()
     };
-    let files = data.entries().map(|(_, file)| file).filter(is_definition);
+    let files = data.values().filter(is_definition);
     own.into_iter().chain(files.filter_map(|file| Some((file, file.embedded()?))))
 }
