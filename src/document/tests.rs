@@ -155,11 +155,15 @@ fn a_no_break_space_is_blamed_only_where_it_causes_the_error() {
         Document::from_yaml(text).map(drop).map_err(|error| (error.message.contains("no-break"), error.offset))
     };
     let indented = "a:\n  b: 1\n  c: 1\n  d: 1\n  e: 1\n  f: 1\ng:\n  - h\n  - i\n".replace("  ", "\u{a0}\u{a0}");
-    assert_eq!(cause(&indented), Err((true, 3)));
+    assert!(matches!(cause(&indented), Err((true, at)) if indented.split_at(at).0.ends_with('\n')));
     assert!(matches!(cause("a: Note:\u{a0}see\nb: [c\n"), Err((false, _))));
-    for harmless in [&"# Note:\u{a0}see\n".repeat(5), "a: \"Note:\u{a0}see\"\n"] {
+    let comments = "z: 1\n".to_owned() + &"# Note:\u{a0}see\n".repeat(5);
+    for harmless in [&comments, "a: \"Note:\u{a0}see\"\n", "a: Note:\u{a0}see\n", "a: |\n  Note:\u{a0}see\n"] {
         assert!(matches!(cause(&format!("{harmless}b:\n  c: 1\n d: 2\n")), Err((false, _))), "{harmless}");
-        assert_eq!(cause(&format!("{harmless}b:\u{a0}1\nc: 2\n")), Err((true, harmless.len() + 2)), "{harmless}");
+        for (before, after) in [("b:", "1\nc: 2\n"), ("\"b\":", "1\n"), ("b: \"1\"", "# c\n"), ("b: |", "\n  c\n")] {
+            let text = format!("{harmless}{before}\u{a0}{after}");
+            assert_eq!(cause(&text), Err((true, harmless.len() + before.len())), "{text}");
+        }
     }
 }
 

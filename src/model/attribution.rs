@@ -76,10 +76,16 @@ fn agreed<'d>(apps: &[Application<'d>], fact: impl Fn(Application<'d>) -> &'d st
     facts.next().filter(|&first| facts.all(|other| other == first)).unwrap_or_default()
 }
 
-/// A server goes without the user and the password that may stand before its host.
+/// A server goes without the user and the password that may stand before its host. A query may hold a token anywhere.
 fn cluster_of(destination: Destination<'_>) -> &str {
     let cluster = if destination.is_local() { Destination::LOCAL_NAME } else { destination.cluster() };
-    cluster.rsplit('@').next().filter(|_| cluster.contains("://")).unwrap_or(cluster).trim_end_matches('/')
+    match cluster.rsplit_once('@') {
+        _ if cluster.contains('?') => "",
+        // A name such as `admin@prod` has neither.
+        Some((user, address)) if user.contains([':', '/']) => address,
+        _ => cluster,
+    }
+    .trim_end_matches('/')
 }
 
 fn plain(text: &str) -> String {
@@ -131,7 +137,11 @@ spec: {project: shop, destination: {name: prod, namespace: cart}}
         assert_eq!(app("labels: {team: own}", "shop", local), "own shop in-cluster web");
         assert_eq!(app(here, "shop", local), "of-project shop in-cluster web");
         assert_eq!(app(here, "''", local), "of-namespace default in-cluster web");
-        assert_eq!(app(here, "other", "server: 'https://me:secret@prod/'"), "platform other prod web");
+        for server in ["https://me:secret@prod/", "https://secret@prod", "me:secret@prod", "https//secret@prod"] {
+            assert_eq!(app(here, "other", &format!("server: '{server}'")), "platform other prod web");
+        }
+        assert_eq!(app(here, "other", "server: 'https://prod/?token=a@secret'"), "platform other  web");
+        assert_eq!(app(here, "other", "name: admin@prod"), "platform other admin@prod web");
     }
 
     #[test]

@@ -6,20 +6,35 @@ use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::Regex;
+use regex::{Match, Regex};
 
-/// What stands before the `@` of a URL, with or without its scheme.
-static USER_INFO: LazyLock<Option<Regex>> = LazyLock::new(|| {
-    let after_scheme = r#"//([^\s"`/]*:[^\s"`]*|[^\s"`/]{20,})@"#;
-    let bare = r#"(?:^|[\s"'`=!])([A-Za-z0-9._-]+:(?:[^\s"`/][^\s"`]*)?|[A-Za-z0-9_-]{20,})@[A-Za-z0-9.-]+[/:`]"#;
-    Regex::new(&format!("{after_scheme}|{bare}")).ok()
+/// What stands before the `@` of a URL, whose scheme may have lost a slash.
+static USER_INFO: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r#"[:/]/([^\s"`/]*:[^\s"`]*|[^\s"`/]{20,})@"#).ok());
+
+/// The same with no scheme.
+static BARE_USER_INFO: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    let with_password = r#"([A-Za-z0-9._$+%@}-]+:(?:[^\s"`/][^\s"`]*)?)@[A-Za-z0-9]"#;
+    let with_token = r"([A-Za-z0-9._-]{20,})@[A-Za-z0-9.-]+[/:]";
+    Regex::new(&format!(r#"(?:^|[\s"'`=!])(?:{with_password}|{with_token})"#)).ok()
 });
 
-static IN_QUERY: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new(r#"[?&][A-Za-z_-]*(?i-u:token|password|secret|sig|signature|key)=([^\s&"'`]+)"#).ok());
+/// As in `registry:5000/web@sha256:…`.
+static DIGEST: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"^@sha[0-9]{3}(?:[^A-Za-z0-9./-]|$)").ok());
+
+static IN_QUERY: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new(r#"[?&][A-Za-z0-9_-]*(?i-u:token|password|secret|sig|signature|key)=([^\s&"'`]+)"#).ok()
+});
+
+/// What is still to be substituted is no secret, and may be the mistake.
+static PLACEHOLDER: LazyLock<Option<Regex>> =
+    LazyLock::new(|| Regex::new(r"^(?:\{\{|[{<].*[}>]$|\$[{(]|\$[A-Z0-9_]+$)").ok());
 
 /// A user of this length is a token.
 const SHORTEST_TOKEN: usize = 20;
+
+/// Starts of what has a `:` and an `@` but no password: an ARN, an email address with its kind, and `git@host:path@tag`.
+const NO_USERS: [&str; 7] = ["arn:", "email:", "group:", "mailto:", "oidc:", "serviceAccount:", "git@"];
 
 /// The fields of a Secret. Any other key beside them has lost its indentation.
 const FIELDS: [&str; 5] = ["apiVersion", "kind", "metadata", "type", "immutable"];
@@ -71,27 +86,29 @@ pub(super) fn masked(part: &str, start: usize, hidden: &[Range<usize>]) -> Strin
     part.char_indices().map(|(offset, character)| if is_hidden(offset) { '*' } else { character }).collect()
 }
 
-/// In the order of their starts.
+/// In the order of their starts. In doubt it hides too much, such as the port and the path of `host:8443/path@tag`.
 fn in_urls(text: &str) -> Vec<Range<usize>> {
-    let mut hidden = Vec::new();
-    for found in USER_INFO.iter().flat_map(|pattern| pattern.captures_iter(text)) {
-        let Some(user_info) = found.iter().skip(1).flatten().next() else { continue };
-        // The last `@` of `registry:5000/web@sha256:…` starts a digest.
-        let rest = text.get(user_info.end()..).unwrap_or_default();
-        let is_digest = ["@sha256:", "@sha384:", "@sha512:"].iter().any(|start| rest.starts_with(start));
-        let (start, whole) = (user_info.start(), user_info.as_str());
-        let Some(end) = (if is_digest { whole.rfind('@') } else { Some(whole.len()) }) else { continue };
-        let user = whole.get(..end).and_then(|user_info| user_info.split(':').next()).unwrap_or_default();
-        let user_end = start + user.len();
-        hidden.extend((user.len() >= SHORTEST_TOKEN && !user.contains('@')).then_some(start..user_end));
-        hidden.push(user_end + 1..start + end);
+    let is_in = |pattern: &Option<Regex>, part: &str| pattern.as_ref().is_some_and(|pattern| pattern.is_match(part));
+    let bare =
+        captured(&BARE_USER_INFO, text).filter(|it| !NO_USERS.iter().any(|start| it.as_str().starts_with(start)));
+    let mut hidden = Vec::from_iter(captured(&IN_QUERY, text).map(|value| value.range()));
+    for found in captured(&USER_INFO, text).chain(bare) {
+        let (start, whole) = (found.start(), found.as_str());
+        let is_digest = is_in(&DIGEST, text.get(found.end()..).unwrap_or_default());
+        let user_info = if is_digest { whole.rsplit_once('@').map_or("", |(before, _)| before) } else { whole };
+        let user = user_info.split(':').next().unwrap_or_default();
+        hidden.extend((user.len() >= SHORTEST_TOKEN && !user.contains('@')).then_some(start..start + user.len()));
+        hidden.push(start + user.len() + 1..start + user_info.len());
     }
-    let in_queries = IN_QUERY.iter().flat_map(|pattern| pattern.captures_iter(text));
-    hidden.extend(in_queries.filter_map(|found| Some(found.get(1)?.range())));
-    // What is still to be substituted is no secret, and may be the mistake.
-    hidden.retain(|range| text.get(range.clone()).is_some_and(|part| !part.starts_with(['$', '{', '<'])));
+    hidden.retain(|range| text.get(range.clone()).is_some_and(|part| !is_in(&PLACEHOLDER, part)));
     hidden.sort_by_key(|range| range.start);
     hidden
+}
+
+/// The one group that takes part in each match.
+fn captured<'t>(pattern: &Option<Regex>, text: &'t str) -> impl Iterator<Item = Match<'t>> {
+    let matches = pattern.iter().flat_map(move |pattern| pattern.captures_iter(text));
+    matches.filter_map(|found| found.iter().skip(1).flatten().next())
 }
 
 struct Line<'t> {
@@ -174,6 +191,13 @@ mod tests {
         assert_hides(
             "`«ghp0123456789abcdefghij»@host/a` `me:«pw»@host` x=me:«a/pw»@host/a@sha256:1 //me:«pw»@sha256.io/a",
         );
+        assert_hides("robot$ci:«pw»@host/a org+ci:«pw»@host/a me%40a.io:«pw»@host/a me@a.io:«pw»@host/a me:«pw»@host");
+        assert_hides("https:/me:«pw»@host/a https:«me:pw»@host/a https://me:«$ecret1»@host https://git@a.io:«pw»@host");
+        assert_hides("arn:a,https://me:«pw»@host https://a.b:«42/pw»@host https://me:«pw»@sha01:6443 //me:«{pw»@host");
+        assert_hides("«ghp_0123456789abcdefghij»@host:a/b «glpat-0123456789abcdef.01.0a»@host/a ?oauth2_token=«pw»");
+        assert_hides("`argocd-image-updater-2@a.io` `serviceAccount:web@a.io` git@a.io:b/c.git@v1");
+        assert_hides("https://{{ .user }}:«pw»@host https://me:$GIT_TOKEN@host //me:<token>@host ?token={{ .token }}");
+        assert_hides("arn:aws:iam::111122223333:role/me@a.io/b nginx:1.27@sha256 nginx:1.27@sha265:1");
         assert_hides("a-long-name-of-an-image@sha256:1 host:5000/a@sha256:1");
         assert_hides("git@host:a/b nginx:1.27@sha256:1 email:me@corp.com, https://host/a@b");
         assert_hides(

@@ -38,7 +38,7 @@ impl FileError {
     }
 
     pub(super) fn unreadable(text: &str, error: &ParseError) -> Self {
-        let at = text.floor_char_boundary(error.offset.min(text.trim_end().len().saturating_sub(1)));
+        let at = text.floor_char_boundary(error.offset.min(text.trim_ascii_end().len().saturating_sub(1)));
         let span = at..text.ceil_char_boundary(at + 1);
         if error.is_limit {
             let message = format!("{}, so this document is not judged", error.message);
