@@ -2,6 +2,7 @@
 //!
 //! A review goes through `listener`, `route`, `body`, `dispatch` and `handler`, which calls the engine and writes the `answer`.
 
+mod allocator;
 mod answer;
 mod body;
 mod connections;

@@ -8,7 +8,7 @@ use tokio::net::TcpListener;
 use tracing::{info, warn};
 
 use super::server::Server;
-use super::{listener, probes};
+use super::{allocator, listener, probes};
 
 /// How long requests in flight get once the listener has closed. The API server's default timeout is no longer.
 const FINISH_TIMEOUT: Duration = Duration::from_secs(10);
@@ -20,6 +20,7 @@ impl Server {
     /// So for the delay that `stop` gives, everything is still answered, and each answer asks the client to dial
     /// afresh.
     pub async fn run(self: Arc<Self>, webhook: TcpListener, probes: TcpListener, stop: impl Future<Output = Duration>) {
+        allocator::keep_freed_blocks();
         tokio::spawn(probes::serve(self.clone(), probes));
         let accepting = tokio::spawn(listener::serve(self.clone(), webhook));
         let drain_delay = stop.await;
