@@ -23,7 +23,7 @@ jobs:
           - {runner: macos-15-intel, platform: darwin-amd64}
           - {runner: windows-2025, platform: windows-amd64, suffix: .exe}
     runs-on: ${{ matrix.runner }}
-    timeout-minutes: 45
+    timeout-minutes: 75
     defaults:
       run:
         shell: bash

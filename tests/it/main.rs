@@ -36,3 +36,4 @@ mod serve;
 mod soak;
 mod sources;
 mod stored;
+mod training;
