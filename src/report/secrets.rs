@@ -80,10 +80,14 @@ pub(super) fn hidden_in(text: &str) -> Vec<Range<usize>> {
 
 /// `part` begins at `start` of the text that `hidden` is about. Each character stays one, so columns still hold.
 pub(super) fn masked(part: &str, start: usize, hidden: &[Range<usize>]) -> String {
-    let before_end = hidden.partition_point(|range| range.start < start + part.len());
-    let near = Vec::from_iter(hidden.iter().take(before_end).filter(|range| range.end > start));
-    let is_hidden = |offset: usize| near.iter().any(|range| range.contains(&(start + offset)));
-    part.char_indices().map(|(offset, character)| if is_hidden(offset) { '*' } else { character }).collect()
+    let (mut ranges, mut hidden_until) = (hidden.iter().peekable(), 0);
+    let shown = |(offset, character): (usize, char)| {
+        while let Some(range) = ranges.next_if(|range| range.start <= start + offset) {
+            hidden_until = range.end.max(hidden_until);
+        }
+        if start + offset < hidden_until { '*' } else { character }
+    };
+    part.char_indices().map(shown).collect()
 }
 
 /// In the order of their starts. In doubt it hides too much, such as the port and the path of `host:8443/path@tag`.
@@ -178,6 +182,11 @@ mod tests {
         assert_hides("kind: Secret\nstringdata:\n\ta: «pw»\nb: «pw: x»\ntype: Opaque");
         assert_hides("kind: Secret\ndata:\n\u{a0}\u{a0}a: «pw»");
         assert_hides("kind: ConfigMap\ndata:\n  a: |\n    - kind: Secret\n---\nkind: SecretStore\ndata:\n  a: b");
+    }
+
+    #[test]
+    fn a_part_is_masked_by_ranges_that_overlap_or_start_before_it() {
+        assert_eq!(masked("abcdéfgh", 10, &[0..1, 2..12, 5..6, 13..17, 14..16, 18..40]), "**c***g*");
     }
 
     #[test]
