@@ -1,7 +1,5 @@
 //! The repository that argogate sees in a Kustomize component is the one that the real Kustomize asks Git for.
 
-use std::os::unix::fs::PermissionsExt;
-
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -39,8 +37,7 @@ esac
 fn a_component_is_split_as_kustomize_splits_it() {
     let Some(kustomize) = program("kustomize") else { return };
     let folder = TempDir::new().unwrap();
-    let git = write(folder.path().join("bin/git"), GIT);
-    std::fs::set_permissions(&git, std::fs::Permissions::from_mode(0o755)).unwrap();
+    let git = write_script(folder.path().join("bin/git"), GIT);
     let components: Vec<_> = STARTS.iter().flat_map(|start| PATHS.map(|path| format!("{start}{path}"))).collect();
     let application = |component| {
         let spec = json!({"source": {"kustomize": {"components": [component]}}});

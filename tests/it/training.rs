@@ -16,15 +16,13 @@ fn the_training_fails_if_it_has_no_object_to_send() {
             "#!/bin/sh\n[ $1 != eval ] || {{ echo 'eval broke' >&2; exit {code}; }}\nexec '{}' \"$@\"\n",
             env!("CARGO_BIN_EXE_argogate")
         );
-        let wrapper = write(folder.path().join("argogate"), script);
-        Run::new("chmod").arg("+x").arg(&wrapper).ok();
+        let wrapper = write_script(folder.path().join("argogate"), script);
         Run::new(repository(".ci/training/run")).arg(&wrapper).arg("1").run().fails_with(cause);
     }
 }
 
 #[test]
 fn the_training_objects_have_no_finding() {
-    let output = argogate(["check", "--no-config", "--format=json", ".ci/training/objects.yaml"]).ok();
-    let report: serde_json::Value = serde_json::from_str(&output).unwrap();
+    let report = argogate(["check", "--no-config", "--format=json", ".ci/training/objects.yaml"]).run().ok().json();
     assert_eq!(report["findings"], serde_json::json!([]));
 }

@@ -113,8 +113,7 @@ fn a_failed_build_is_a_finding_and_no_plugin_runs() {
         ("plugin/kustomization.yaml", "generators: [generator.yaml]\n"),
         ("plugin/generator.yaml", generator),
     ]);
-    files.write("plugin/plugin.sh", format!("#!/bin/sh\ntouch '{}'\n", files.path("ran").display()));
-    Run::new("chmod").arg("+x").arg(files.path("plugin/plugin.sh")).ok();
+    write_script(files.path("plugin/plugin.sh"), format!("#!/bin/sh\ntouch '{}'\n", files.path("ran").display()));
     let Some(report) = rendering(&files, "kustomize", &[]) else { return };
     let missing = "missing/kustomization.yaml:1:13 error yaml/missing-resource".to_owned();
     assert_eq!(listed(&report), [bad_role_in("missing/app.yaml"), missing]);

@@ -2,7 +2,6 @@
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -38,10 +37,7 @@ impl Scene {
     }
 
     fn program(&self, name: &str, script: &str) -> PathBuf {
-        let path =
-            write(self.folder.path().join(name), format!("#!/bin/sh\ncd {}\n{script}", self.folder.path().display()));
-        std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
-        path
+        write_script(self.folder.path().join(name), format!("#!/bin/sh\ncd {}\n{script}", self.folder.path().display()))
     }
 
     #[track_caller]

@@ -63,6 +63,13 @@ pub fn write(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
     path.to_owned()
 }
 
+/// [`write`] for a file that can be run.
+pub fn write_script(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> PathBuf {
+    let path = write(path, contents);
+    std::fs::set_permissions(&path, std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    path
+}
+
 /// Polls until `attempt` succeeds. Past [`PATIENCE`] it fails with the last error.
 #[track_caller]
 pub fn eventually<T, E: Display>(what: &str, mut attempt: impl FnMut() -> Result<T, E>) -> T {

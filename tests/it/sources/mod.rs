@@ -4,7 +4,6 @@ mod downloads;
 mod helm;
 mod kustomize;
 
-use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
@@ -35,8 +34,7 @@ impl Checkout {
             let (log, real) = (checkout.beside("calls"), program(name)?);
             let script =
                 format!("#!/bin/sh\necho {name} \"$@\" >>'{}'\nexec '{}' \"$@\"\n", log.display(), real.display());
-            let path = write(checkout.beside(&format!("bin/{name}")), script);
-            std::fs::set_permissions(path, PermissionsExt::from_mode(0o755)).unwrap();
+            write_script(checkout.beside(&format!("bin/{name}")), script);
         }
         for (path, text) in files {
             checkout.write(path, text);
