@@ -155,7 +155,9 @@ fn a_no_break_space_is_blamed_only_where_it_causes_the_error() {
         Document::from_yaml(text).map(drop).map_err(|error| (error.message.contains("no-break"), error.offset))
     };
     let indented = "a:\n  b: 1\n  c: 1\n  d: 1\n  e: 1\n  f: 1\ng:\n  - h\n  - i\n".replace("  ", "\u{a0}\u{a0}");
-    assert!(matches!(cause(&indented), Err((true, at)) if indented.split_at(at).0.ends_with('\n')));
+    assert_eq!(cause(&indented), Err((true, indented.find("\u{a0}\u{a0}- h").unwrap())));
+    assert_eq!(cause("# Note:\u{a0}see\nb:\u{a0}1\nc: 2\n"), Err((true, 15)));
+    assert!(matches!(cause("# Note:\u{a0}see\nb:\n  c: 1\n d: 2\n"), Err((false, _))));
     assert!(matches!(cause("a: Note:\u{a0}see\nb: [c\n"), Err((false, _))));
     let comments = "z: 1\n".to_owned() + &"# Note:\u{a0}see\n".repeat(5);
     for harmless in [&comments, "a: \"Note:\u{a0}see\"\n", "a: Note:\u{a0}see\n", "a: |\n  Note:\u{a0}see\n"] {

@@ -22,12 +22,14 @@ pub(super) fn as_cause(
     }
     let characters_before =
         |text: &str, error: &ParseError| text.get(..error.offset.saturating_sub(offset)).map(|it| it.chars().count());
+    let reached = characters_before(text, &error);
     let cause_in = |part: Range<usize>| {
         let (before, within, after) = (text.get(..part.start)?, text.get(part.clone())?, text.get(part.end..)?);
         let mended = [before, &within.replace(NO_BREAK_SPACES, " "), after].concat();
-        error_in(&mended)
-            .is_none_or(|other| characters_before(&mended, &other) > characters_before(text, &error))
-            .then(|| Some(part.start + in_structure(within).or_else(|| within.find(NO_BREAK_SPACES))?))?
+        if error_in(&mended).is_some_and(|other| characters_before(&mended, &other) <= reached) {
+            return None;
+        }
+        Some(part.start + in_structure(within).or_else(|| within.find(NO_BREAK_SPACES))?)
     };
     let suspects = lines(text).filter(|(start, line)| offset + start <= error.offset && line.contains(NO_BREAK_SPACES));
     let nearest = Vec::from_iter(suspects.map(|(start, line)| start..start + line.len())).into_iter().rev();
